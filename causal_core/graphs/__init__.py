@@ -1,0 +1,1 @@
+"""Graphs, their equivalence classes, prior knowledge and layout."""

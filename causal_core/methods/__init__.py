@@ -1,0 +1,1 @@
+"""The discovery methods, and the one path that runs them."""

@@ -1,0 +1,72 @@
+"""What a method is given, and what it hands back."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from causal_core.graphs.equivalence import cpdag
+from causal_core.graphs.graph import Graph
+from causal_core.progress import OnProgress, ignore_progress
+
+RANKED_PAIRS_LIMIT = 200_000
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Problem:
+    """A screened table. Its columns are sorted by name, so the file's column order cannot matter."""
+
+    values: np.ndarray
+    """Rows × variables: finite float64 in the data's own units, with no constant column."""
+    names: tuple[str, ...]
+    levels: np.ndarray
+    """For each column, 0 if it holds numbers, or k if it holds the category codes 0 to k - 1."""
+    forbidden: np.ndarray | None = None
+    """[i, j] is True where knowledge rules out i → j. It and `required` are None without knowledge."""
+    required: np.ndarray | None = None
+    seed: int = 0
+    device: str = "auto"
+    progress: OnProgress = ignore_progress
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Estimate:
+    """A method's raw answer. `discover` then settles cycles, knowledge and undirected edges."""
+
+    edges: pd.DataFrame
+    """source, target, directed, confidence (0 to 1), with one row per adjacent pair."""
+    ranking: pd.DataFrame
+    """source, target, score."""
+    notes: tuple[str, ...] = ()
+    device: str = "cpu"
+    chosen: str | None = None
+    details: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+
+    @classmethod
+    def from_matrices(
+        cls, names: Sequence[str], marks: np.ndarray, confidence: np.ndarray, score: np.ndarray, **rest: Any
+    ) -> Estimate:
+        """[i, j] is i → j, and an undirected edge sets both marks. Pairs with a positive score are ranked."""
+        labels = np.array(names, object)
+        i, j = np.nonzero(marks)
+        once = ~marks[j, i] | (i < j)
+        i, j = i[once], j[once]
+        directed = ~marks[j, i]
+        sure = np.where(directed, confidence[i, j], np.maximum(confidence[i, j], confidence[j, i]))
+        edges = pd.DataFrame({"source": labels[i], "target": labels[j], "directed": directed, "confidence": sure})
+        i, j = np.nonzero((score > 0) & ~np.eye(len(names), dtype=bool))
+        best = np.argsort(-score[i, j], kind="stable")[:RANKED_PAIRS_LIMIT]
+        i, j = i[best], j[best]
+        ranking = pd.DataFrame({"source": labels[i], "target": labels[j], "score": score[i, j].astype(float)})
+        return cls(edges=edges, ranking=ranking, **rest)
+
+
+def equivalence_marks(dag: np.ndarray, names: Sequence[str], known: np.ndarray | None = None) -> np.ndarray:
+    """The marks of a DAG's CPDAG. Edges set in `known` keep their arrows, and so does what follows."""
+    kept = () if known is None else Graph.from_matrix(dag & known, names).edges
+    lines = cpdag(Graph.from_matrix(dag, names), kept).undirected
+    return dag | Graph(tuple(names), tuple(lines)).to_matrix().T

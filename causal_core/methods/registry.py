@@ -1,0 +1,105 @@
+"""Every discovery method. An entry names its code by path, so listing the methods imports none of them."""
+
+from dataclasses import dataclass
+from pkgutil import resolve_name
+
+from causal_core.errors import InputError, quoted
+
+
+@dataclass(frozen=True, kw_only=True)
+class Method:
+    name: str
+    label: str
+    assumes: str
+    """One line, for a newcomer."""
+    run: str
+    """The path of a function (Problem, options) -> Estimate."""
+    options: str
+    """The path of its options class, in a module that imports neither torch nor numba."""
+    max_variables: int
+    takes_categories: bool = True
+    fits_curves: bool = False
+    estimate_seconds: str | None = None
+    """The path of a function (rows, variables) -> seconds on two cores, in an equally light module."""
+
+    @property
+    def options_class(self) -> type:
+        options: type = resolve_name(self.options)
+        return options
+
+
+_HERE = "causal_core.methods"
+
+METHODS = {
+    method.name: method
+    for method in (
+        Method(
+            name="auto",
+            label="Auto",
+            assumes="Looks at the data, runs what suits them, and says why.",
+            run=f"{_HERE}.auto.method:run",
+            options=f"{_HERE}.auto.options:AutoOptions",
+            max_variables=30_000,
+            fits_curves=True,
+        ),
+        Method(
+            name="d3pm",
+            label="D³PM",
+            assumes="A diffusion model. Each variable is a smooth function of its causes, plus noise.",
+            run=f"{_HERE}.d3pm.method:run",
+            options=f"{_HERE}.d3pm.options:D3pmOptions",
+            max_variables=6_000,
+            takes_categories=False,
+            fits_curves=True,
+        ),
+        Method(
+            name="paire",
+            label="PAIRE",
+            assumes="A pretrained network. It answers at once, and directs only what v-structures reveal.",
+            run=f"{_HERE}.paire.method:run",
+            options=f"{_HERE}.paire.options:PaireOptions",
+            max_variables=1_000,
+            fits_curves=True,
+        ),
+        Method(
+            name="order",
+            label="Order search",
+            assumes="Seeks the causal order that fits best. Effects add up; columns may be of any type.",
+            run=f"{_HERE}.order.method:run",
+            options=f"{_HERE}.order.options:OrderOptions",
+            max_variables=6_000,
+            fits_curves=True,
+        ),
+        Method(
+            name="regulators",
+            label="Regulators",
+            assumes="Ranks regulator → target pairs. Made for many genes, few samples and feedback loops.",
+            run=f"{_HERE}.regulators.method:run",
+            options=f"{_HERE}.regulators.options:RegulatorsOptions",
+            max_variables=30_000,
+            takes_categories=False,
+        ),
+        Method(
+            name="pc",
+            label="PC",
+            assumes="The classic from independence tests. Straight lines, or categories throughout.",
+            run=f"{_HERE}.classic.method:run_pc",
+            options=f"{_HERE}.classic.options:PcOptions",
+            max_variables=500,
+        ),
+        Method(
+            name="ges",
+            label="GES",
+            assumes="The classic greedy search. Straight lines, or categories throughout.",
+            run=f"{_HERE}.classic.method:run_ges",
+            options=f"{_HERE}.classic.options:GesOptions",
+            max_variables=200,
+        ),
+    )
+}
+
+
+def find_method(name: str) -> Method:
+    if name.lower() not in METHODS:
+        raise InputError(f'There is no method "{name}". Choose from {quoted(METHODS)}.')
+    return METHODS[name.lower()]
