@@ -1,0 +1,66 @@
+"""The noise model g: a small network for each variable, all evaluated in one batched product."""
+
+import math
+
+import torch
+from torch import Tensor, nn
+
+from causal_core.diffusion.schedule import Schedule
+
+TIME_FREQUENCIES = 4
+
+
+class Denoiser(nn.Module):
+    """Predicts each variable's velocity from its own noisy value, the step and optional features.
+
+    It never sees the other variables' noisy values: if it did, it would explain their dependence
+    itself and leave nothing for the graph. Untrained, it is exact for a standard normal.
+    """
+
+    def __init__(
+        self, schedule: Schedule, variables: int, generator: torch.Generator, *, features: int = 0, width: int = 32
+    ) -> None:
+        super().__init__()
+        self.schedule = schedule
+        device = generator.device
+
+        def layer(inputs: int, outputs: int, gain: float = 1.0) -> nn.Parameter:
+            weights = torch.randn(variables, inputs, outputs, generator=generator, device=device)
+            return nn.Parameter(weights * gain / math.sqrt(inputs))
+
+        angle = torch.atan2(schedule.spread, schedule.signal)[:, None]
+        phase = angle * 2.0 ** torch.arange(TIME_FREQUENCIES, device=device)
+        self.time_embedding = torch.cat([phase.sin(), phase.cos()], 1)
+        self.from_value = layer(1 + features, width)
+        self.from_time = layer(2 * TIME_FREQUENCIES, width)
+        self.first_bias = layer(1, width)
+        self.hidden = layer(width, width)
+        self.hidden_bias = layer(1, width, gain=0)
+        self.output = layer(width, 1, gain=0)
+
+    def forward(self, noisy: Tensor, step: Tensor, features: Tensor | None = None) -> Tensor:
+        """`noisy` is variables × rows, `step` one step or one per row, `features` variables × rows × features."""
+        inputs = noisy[..., None] if features is None else torch.cat([noisy[..., None], features], -1)
+        time = self.time_embedding[step.reshape(-1)] @ self.from_time + self.first_bias
+        hidden = nn.functional.silu(torch.baddbmm(time, inputs, self.from_value))
+        hidden = nn.functional.silu(torch.baddbmm(self.hidden_bias, hidden, self.hidden))
+        return torch.bmm(hidden, self.output)[..., 0]
+
+    def loss(
+        self, clean: Tensor, generator: torch.Generator, features: Tensor | None = None, *, bound: bool = False
+    ) -> Tensor:
+        """The error of each entry at a random step.
+
+        With `bound` it estimates Eq. 33 without bias. Otherwise the steps are weighted equally in
+        terms of the velocity, which has the same optimum and far less noisy gradients.
+        """
+        schedule, device = self.schedule, clean.device
+        step = torch.randint(len(schedule), clean.shape[1:], generator=generator, device=device)
+        noise = torch.randn(clean.shape, generator=generator, device=device)
+        noisy = schedule.add_noise(clean, step, noise)
+        velocity = self(noisy, step, features)
+        if not bound:
+            return (velocity - schedule.velocity(clean, step, noise)).square()
+        guessed_clean, guessed_noise = schedule.separate(noisy, step, velocity)
+        predicted_mean = schedule.posterior_mean(guessed_clean, step, guessed_noise)
+        return len(schedule) * schedule.loss(schedule.posterior_mean(clean, step, noise), predicted_mean, step)
