@@ -8,7 +8,7 @@ from typing import Any
 from causal_core.dataset import DataLike, as_dataset
 from causal_core.errors import InputError
 from causal_core.graphs.knowledge import Knowledge
-from causal_core.methods.options import check_options
+from causal_core.options import check_options
 from causal_core.methods.protocol import Estimate
 from causal_core.methods.registry import find_method
 from causal_core.methods.screening import screen

@@ -1,4 +1,4 @@
-"""A method's options are a frozen dataclass, from which the app's form and the CLI's flags are built."""
+"""Options are a frozen dataclass, from which the app's form and the CLI's flags are built."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields

@@ -1,0 +1,1 @@
+"""Simulated data. Any graph combines with any mechanism and any noise."""

@@ -1,0 +1,33 @@
+"""Everything that defines a simulated data set."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from causal_core.options import option
+
+MAX_VARIABLES = 6_000
+MAX_ROWS = 2_000_000
+MAX_CELLS = 50_000_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scenario:
+    graph: Literal["er", "sf", "ws", "sbm", "chain", "fork", "collider"] = option(
+        "er", "The graph's shape: random (er), scale-free (sf), small-world (ws), blocks (sbm), or one motif."
+    )
+    variables: int | None = option(
+        None, "How many variables. The default is 10, or 3 for a motif.", low=2, high=MAX_VARIABLES
+    )
+    edges_per_variable: float = option(2.0, "How dense a random graph is.", low=0, high=50)
+    mechanism: Literal["linear", "f1", "f2", "rff", "mlp", "discrete"] = option(
+        "linear", "How causes act: straight lines, the D³PM paper's curves, smooth or neural curves, or categories."
+    )
+    noise: Literal["gaussian", "gumbel", "uniform", "laplace"] = option("gaussian", "The noise's distribution.")
+    equal_noise: bool = option(True, "Give every variable the same noise variance.")
+    rows: int = option(1000, "How many rows.", low=1, high=MAX_ROWS)
+    seed: int = option(0, "One seed gives one system, whatever the rows are.", low=0, high=2**32 - 1)
+    standardise: bool = option(False, "Scale each column to mean 0 and variance 1.")
+    hidden_causes: int = option(0, "Add unmeasured causes, each shared by two variables.", low=0, high=100)
+    selection: bool = option(False, "Keep only the rows where two unconnected variables are high together.")
+    measurement_error: float = option(0.0, "Noise added on measuring, in standard deviations.", low=0, high=10)
+    cancelling_paths: bool = option(False, "Make direct effects cancel indirect ones. Needs the linear mechanism.")

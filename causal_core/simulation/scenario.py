@@ -1,0 +1,162 @@
+"""From a scenario's settings to a data set with its true graph."""
+
+from collections.abc import Mapping, Sequence
+from enum import IntEnum
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from causal_core.dataset import Dataset
+from causal_core.errors import InputError, counted, quoted
+from causal_core.graphs.graph import Graph, GraphLike, as_graph
+from causal_core.options import check_options
+from causal_core.simulation import violations
+from causal_core.simulation.graphs import MOTIFS, SHAPES
+from causal_core.simulation.mechanisms import LEVELS, MECHANISMS
+from causal_core.simulation.noise import NOISES
+from causal_core.simulation.options import MAX_CELLS, MAX_VARIABLES, Scenario
+from causal_core.simulation.system import System, draw_system
+
+EdgeList = Sequence[Sequence[Any]]
+"""Rows of (source, target), or of (source, target, weight) for the linear mechanism."""
+
+
+class Stream(IntEnum):
+    """Each purpose has its own random stream, so that changing one setting leaves the rest alone."""
+
+    GRAPH, EQUATIONS, ROWS, SELECTION, MEASUREMENT = range(5)
+
+    def of(self, scenario: Scenario) -> np.random.Generator:
+        return np.random.default_rng([scenario.seed, self])
+
+
+def simulate(
+    graph: "str | GraphLike | EdgeList" = "er",
+    *,
+    nodes: Sequence[str] = (),
+    hidden: Sequence[str] = (),
+    do: Mapping[str, float] | None = None,
+    **settings: Any,
+) -> Dataset:
+    """Draw a data set. The settings are the fields of `Scenario`.
+
+    `graph` is a shape's name or a graph of your own, to which `nodes` adds variables without edges. The variables
+    in `hidden` act but are not measured. `do` fixes variables at values. `simulate(**data.origin["scenario"])`
+    gives `data` again.
+    """
+    named = {"graph": graph} if isinstance(graph, str) else {}
+    settings = check_options(Scenario, named | settings, "The simulator")
+    scenario = Scenario(**settings)
+    own_edges = None if named else _edge_rows(graph)
+    drawn = _random_graph(scenario) if own_edges is None else _own_graph(graph, own_edges, nodes)
+    _check_variables(drawn, scenario, hidden)
+    fixed = _check_intervention(do or {}, drawn, scenario)
+
+    system, notes = _system(scenario, drawn, own_edges or [])
+    truth = violations.hide(system.graph, [*hidden, *system.graph.nodes[len(drawn.nodes) :]])
+    frame = _measure(system, scenario, truth, fixed, notes)
+    if fixed:
+        notes.append(f"Set by intervention: {', '.join(f'{name} = {value:g}' for name, value in fixed.items())}.")
+        truth = Graph(truth.nodes, tuple(edge for edge in truth.edges if edge[1] not in fixed))
+
+    own = {} if own_edges is None else {"graph": own_edges, "nodes": list(drawn.nodes)}
+    extras = {key: value for key, value in {"hidden": list(hidden), "do": fixed}.items() if value}
+    return Dataset(
+        frame=frame,
+        types=dict.fromkeys(truth.nodes, "categorical" if scenario.mechanism == "discrete" else "continuous"),
+        name=f"Simulated: {scenario.graph if named else 'own graph'}, {scenario.mechanism}, seed {scenario.seed}",
+        truth=truth,
+        notes=tuple(notes),
+        origin={"scenario": settings | own | extras},
+    )
+
+
+def _edge_rows(graph: Any) -> list[list[Any]]:
+    rows = graph if isinstance(graph, Sequence) else as_graph(graph).edges
+    for row in rows:
+        if isinstance(row, str) or len(row) not in (2, 3) or not all(_is_finite(weight) for weight in row[2:]):
+            raise InputError(f"The edge {row} must be a source, a target and, if you like, a weight.")
+    return [[str(source), str(target), *map(float, weight)] for source, target, *weight in rows]
+
+
+def _own_graph(graph: Any, edges: EdgeList, nodes: Sequence[str]) -> Graph:
+    listed = () if isinstance(graph, Sequence) else as_graph(graph).nodes
+    return Graph.from_edges(((source, target) for source, target, *_ in edges), [*listed, *nodes])
+
+
+def _random_graph(scenario: Scenario) -> Graph:
+    size = scenario.variables or (3 if scenario.graph in MOTIFS else 10)
+    matrix = SHAPES[scenario.graph](size, scenario.edges_per_variable, Stream.GRAPH.of(scenario))
+    return Graph.from_matrix(matrix, [f"X{number + 1}" for number in range(size)])
+
+
+def _check_variables(graph: Graph, scenario: Scenario, hidden: Sequence[str]) -> None:
+    if unknown := [name for name in hidden if name not in graph.parents]:
+        raise InputError(f"Cannot hide {quoted(unknown)}. The variables are {quoted(graph.nodes)}.")
+    if not 2 <= len(graph.nodes) - len(set(hidden)) <= MAX_VARIABLES:
+        raise InputError(f"The graph must have from 2 to {MAX_VARIABLES:,} measured variables.")
+    if scenario.rows * len(graph.nodes) > MAX_CELLS:
+        raise InputError(f"The simulator makes at most {MAX_CELLS:,} values. Ask for fewer rows or variables.")
+
+
+def _check_intervention(do: Mapping[str, float], graph: Graph, scenario: Scenario) -> dict[str, float]:
+    for name, value in do.items():
+        if name not in graph.parents:
+            raise InputError(f'Cannot set "{name}". The variables are {quoted(graph.nodes)}.')
+        if scenario.mechanism == "discrete" and value not in range(LEVELS):
+            raise InputError(f'"{name}" has no category "{value}". Its categories are {quoted(range(LEVELS))}.')
+        if not _is_finite(value):
+            raise InputError(f'"{name}" must be set to a number, not "{value}".')
+    return {name: float(value) for name, value in do.items()}
+
+
+def _is_finite(value: Any) -> bool:
+    return isinstance(value, Real) and bool(np.isfinite(float(value)))
+
+
+def _system(scenario: Scenario, graph: Graph, own_edges: EdgeList) -> tuple[System, list[str]]:
+    rng = Stream.EQUATIONS.of(scenario)
+    full = violations.add_common_causes(graph, scenario.hidden_causes, rng)
+    notes = [f"{quoted(full.children[cause])} share a hidden cause." for cause in full.nodes[len(graph.nodes) :]]
+    system = draw_system(full, MECHANISMS[scenario.mechanism], NOISES[scenario.noise], scenario.equal_noise, rng)
+    system.set_weights([(row[0], row[1], row[2]) for row in own_edges if len(row) == 3])
+    if scenario.cancelling_paths:
+        if not (cancelled := system.cancel_paths()):
+            raise InputError("No effect in this graph is both direct and indirect, so none can cancel. Add edges.")
+        notes.append(f"Indirect paths cancel {counted(cancelled, 'direct effect')}.")
+    return system, notes
+
+
+def _measure(
+    system: System, scenario: Scenario, truth: Graph, do: Mapping[str, float], notes: list[str]
+) -> pd.DataFrame:
+    """The table that an observer gets. Its scales come from the undisturbed system, also under `do`."""
+
+    def draw(fixed: Mapping[str, float]) -> pd.DataFrame:
+        rows = scenario.rows * (2 if scenario.selection else 1)
+        return pd.DataFrame(system.draw(rows, Stream.ROWS.of(scenario), fixed), columns=system.graph.nodes)
+
+    frame = draw({})
+    spread = frame.std(ddof=0).replace(0, 1)
+    categories = scenario.mechanism == "discrete"
+    if scenario.standardise and not categories:
+        centre, unit = frame.mean(), spread
+    else:
+        centre, unit = 0 * spread, 0 * spread + 1
+    if do:
+        frame = draw({name: centre[name] + unit[name] * value for name, value in do.items()})
+    if scenario.selection:
+        pair = list(violations.unconnected_pair(truth, Stream.SELECTION.of(scenario)))
+        frame = frame.iloc[violations.upper_half(frame[pair].to_numpy(), spread[pair].to_numpy())]
+        notes.append(f"Only rows where {quoted(pair)} are high together were kept.")
+    if error := scenario.measurement_error:
+        rng = Stream.MEASUREMENT.of(scenario)
+        if categories:
+            frame = pd.DataFrame(violations.misread_categories(frame.to_numpy(), error, rng), columns=frame.columns)
+        else:
+            frame = frame + error * spread.to_numpy() * rng.normal(size=frame.shape)
+        notes.append(f"Each value has a measurement error of {error:g} standard deviations.")
+    frame = ((frame - centre) / unit)[list(truth.nodes)].reset_index(drop=True)
+    return frame.astype(int) if categories else frame

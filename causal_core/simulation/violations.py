@@ -1,0 +1,44 @@
+"""Ways to break the methods' assumptions on purpose."""
+
+from collections.abc import Sequence
+from itertools import product
+
+import numpy as np
+
+from causal_core.graphs.graph import Graph
+from causal_core.simulation.mechanisms import LEVELS
+
+
+def unconnected_pair(graph: Graph, rng: np.random.Generator) -> tuple[str, str]:
+    """Two variables with no edge between them, or any two in a complete graph."""
+    nodes = [graph.nodes[i] for i in rng.permutation(len(graph.nodes))]
+    apart = (
+        (a, b) for a, b in product(nodes, nodes) if a != b and a not in graph.parents[b] and b not in graph.parents[a]
+    )
+    return next(apart, (nodes[0], nodes[1]))
+
+
+def add_common_causes(graph: Graph, count: int, rng: np.random.Generator) -> Graph:
+    causes = {f"hidden {number + 1}": unconnected_pair(graph, rng) for number in range(count)}
+    added = [(cause, effect) for cause, effects in causes.items() for effect in effects]
+    return Graph.from_edges([*graph.edges, *added], graph.nodes)
+
+
+def hide(graph: Graph, hidden: Sequence[str]) -> Graph:
+    """The graph among the other variables. A path through hidden ones becomes an edge."""
+    for node in hidden:
+        kept = [edge for edge in graph.edges if node not in edge]
+        bridges = product(graph.parents[node], graph.children[node])
+        graph = Graph.from_edges([*kept, *bridges], (other for other in graph.nodes if other != node))
+    return graph
+
+
+def upper_half(pair: np.ndarray, spread: np.ndarray) -> np.ndarray:
+    """The rows, in their order, where the two columns' standardised sum is above its median."""
+    return np.sort(np.argsort(pair @ (1 / spread), kind="stable")[len(pair) // 2 :])
+
+
+def misread_categories(codes: np.ndarray, error: float, rng: np.random.Generator) -> np.ndarray:
+    """Replace as large a share with random categories as that error would add to a number's variance."""
+    misread = rng.random(codes.shape) < error**2 / (1 + error**2)
+    return np.where(misread, rng.integers(LEVELS, size=codes.shape), codes)
