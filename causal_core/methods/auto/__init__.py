@@ -1,0 +1,1 @@
+"""Choose the method that suits the data."""

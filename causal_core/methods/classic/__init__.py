@@ -1,0 +1,1 @@
+"""PC and GES, the baselines that courses teach."""

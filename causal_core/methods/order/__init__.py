@@ -1,0 +1,1 @@
+"""The order search: find the causal order whose best parent sets fit best."""
