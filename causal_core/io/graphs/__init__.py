@@ -1,0 +1,79 @@
+"""Graphs as files. A file's content decides how it is read, and its ending how it is written."""
+
+import os
+from dataclasses import replace
+
+import pandas as pd
+
+from causal_core.errors import InputError, counted, quoted
+from causal_core.graphs.graph import Graph, GraphLike, as_graph
+from causal_core.io.export import csv_bytes, write_atomically
+from causal_core.io.graphs import arrows, dot, graphml, tables
+from causal_core.io.text import Source, read_text, source_name, source_suffix
+from causal_core.result import Result
+
+GRAPH_ENDINGS = (".csv", ".tsv", ".graphml", ".dot", ".gv", ".dagitty")
+"""What `write_graph` can write."""
+
+
+def read_graph(source: Source, *, flip: bool = False) -> Graph:
+    """Read an edge list, an adjacency matrix, GraphML, SIF, DOT, DAGitty or Tetrad text.
+
+    The graph's notes say how it was read. `flip` turns every edge round, for a matrix whose columns are the causes.
+    """
+    text = read_text(source)
+    try:
+        return parse_graph(text, flip=flip, sif=source_suffix(source) == ".sif")
+    except InputError as error:
+        raise InputError(f'"{source_name(source)}" cannot be read as a graph. {error}') from None
+
+
+def parse_graph(text: str, *, flip: bool = False, sif: bool = False) -> Graph:
+    """Read text in any of those formats, or as a person types it: "A -> B" or "A, B" on each line."""
+    if not text.strip():
+        raise InputError('It is empty. Write one edge on each line, such as "A -> B".')
+    if text.lstrip().startswith(("<?xml", "<graphml", "<!--")):
+        graph = graphml.parse(text)
+    elif dot.looks_like(text):
+        graph = dot.parse(text)
+    elif arrows.looks_like(text):
+        graph = arrows.parse(text)
+    else:
+        graph = tables.parse(text, sif=sif, flip=flip)
+    return _flipped(graph) if flip else graph
+
+
+def _flipped(graph: Graph) -> Graph:
+    return replace(
+        graph,
+        edges=tuple((b, a) for a, b in graph.edges),
+        undirected=frozenset((b, a) for a, b in graph.undirected),
+        notes=(*graph.notes, f"Flipped as asked: {counted(len(graph.edges), 'edge')} turned round."),
+    )
+
+
+def write_graph(graph: GraphLike, path: str | os.PathLike[str]) -> None:
+    """Write edge CSV, GraphML, DOT or DAGitty, as the path's ending says."""
+    write_atomically(path, graph_bytes(graph, os.path.splitext(path)[1].lower()))  # noqa: PTH122
+
+
+def graph_bytes(graph: GraphLike, ending: str, statuses: pd.DataFrame | None = None) -> bytes:
+    """The file for one of GRAPH_ENDINGS. `statuses`, a report's edges, adds each edge's status to CSV and GraphML."""
+    drawn = as_graph(graph)
+    if isinstance(graph, Result):
+        edges = graph.edges
+    else:
+        rows = [(*edge, edge not in drawn.undirected) for edge in drawn.edges]
+        edges = pd.DataFrame(rows, columns=["source", "target", "directed"])
+    if statuses is not None:
+        edges = edges.merge(statuses, how="left", on=["source", "target"])
+    match ending:
+        case ".csv" | ".tsv":
+            return csv_bytes(edges, "," if ending == ".csv" else "\t")
+        case ".graphml":
+            return graphml.write(drawn.nodes, edges)
+        case ".dot" | ".gv":
+            return dot.write_dot(drawn).encode()
+        case ".dagitty":
+            return dot.write_dagitty(drawn).encode()
+    raise InputError(f'A graph cannot be written as "{ending}". End the file name in one of {quoted(GRAPH_ENDINGS)}.')
