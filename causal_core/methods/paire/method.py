@@ -1,0 +1,94 @@
+"""PAIRE as a discovery method."""
+
+from functools import cache
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import ThreadpoolController
+
+from causal_core.compute import choose_device, thread_count
+from causal_core.methods.paire.decoding import decode
+from causal_core.methods.paire.options import PaireOptions
+from causal_core.methods.paire.prediction import Prediction, predict
+from causal_core.methods.paire.statistics.table import Table
+from causal_core.methods.paire.training.presets import Recipe
+from causal_core.methods.paire.weights import load_network
+from causal_core.methods.protocol import Estimate, Problem
+from causal_core.progress import Progress
+
+SHOWN_PROBABILITY = 0.01
+
+
+def run(problem: Problem, options: PaireOptions) -> Estimate:
+    device = choose_device(problem.device)
+    network, recipe = load_network(options.weights, device)
+    with _thread_pools().limit(limits=1):
+        table = Table.of(problem.values, problem.levels)
+        known = _known_edges(problem)[np.ix_(table.columns, table.columns)]
+        rounds = (options.rounds or 5) if max(recipe.rounds) else 0
+
+        def report(fraction: float) -> None:
+            problem.progress(Progress(fraction, "Weighing each pair of variables"))
+
+        prediction = predict(network, table, known, rounds, options.threshold, report)
+    marks = decode(prediction, known, options.threshold)
+    names = [problem.names[column] for column in table.columns]
+    return Estimate.from_matrices(
+        names,
+        marks,
+        prediction.skeleton,
+        _scores(prediction, marks),
+        notes=_range_notes(table, recipe),
+        device=device,
+        details=_details(prediction, marks, np.array(names, object)),
+    )
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    """Finding the libraries takes milliseconds, so it is done once."""
+    return ThreadpoolController()
+
+
+def _known_edges(problem: Problem) -> np.ndarray:
+    known = np.full((len(problem.names),) * 2, np.nan)
+    for mask, value in ((problem.forbidden, 0), (problem.required, 1)):
+        if mask is not None:
+            known[mask] = value
+    return known
+
+
+def _scores(prediction: Prediction, marks: np.ndarray) -> np.ndarray:
+    """A pair's skeleton probability for its drawn or likelier direction, and less for the other."""
+    belief, skeleton = prediction.belief, prediction.skeleton
+    scores = skeleton * belief / np.maximum(np.maximum(belief, belief.T), 1e-300)
+    scores = np.where(marks & ~marks.T, skeleton, scores)
+    return np.where(marks.T & ~marks, np.minimum(belief, skeleton / 2), scores)
+
+
+def _range_notes(table: Table, recipe: Recipe) -> tuple[str, ...]:
+    notes = []
+    for noun, count, (low, high) in (("variables", table.size, recipe.variables), ("rows", table.rows, recipe.rows)):
+        if not low * 0.6 < count <= high * 2:
+            notes.append(
+                f"PAIRE was trained on {low:,} to {high:,} {noun}, and this data set has {count:,}. "
+                "Its probabilities are less reliable here, so compare the graph with another method's."
+            )
+    return tuple(notes)
+
+
+def _details(prediction: Prediction, marks: np.ndarray, names: np.ndarray) -> dict[str, pd.DataFrame]:
+    skeleton, adjacent, arrows = prediction.skeleton, marks | marks.T, marks & ~marks.T
+    i, j = np.nonzero(np.triu(skeleton >= SHOWN_PROBABILITY, 1))
+    pairs = {"a": names[i], "b": names[j], "probability": skeleton[i, j], "drawn": adjacent[i, j]}
+    a, middle, b = prediction.triples.T
+    triples = {"a": names[a], "collider": names[middle], "b": names[b], "probability": prediction.collides}
+    triples["drawn"] = arrows[a, middle] & arrows[b, middle]
+    unshielded = adjacent[a, middle] & adjacent[b, middle] & ~adjacent[a, b]
+    return {"skeleton": _likeliest_first(pairs), "v_structures": _likeliest_first(triples, unshielded)}
+
+
+def _likeliest_first(columns: dict[str, np.ndarray], kept: np.ndarray | None = None) -> pd.DataFrame:
+    order = np.argsort(-columns["probability"], kind="stable")
+    order = order if kept is None else order[kept[order]]
+    return pd.DataFrame({name: column[order] for name, column in columns.items()})

@@ -1,0 +1,131 @@
+"""The network: the paper's encoders and heads, with pair blocks that revise the answer in rounds."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from causal_core.methods.paire.layers import NodeEncoder, PairBlock, PairwiseEncoder, mlp
+from causal_core.methods.paire.statistics.evidence import FIRST_FEATURES, ROUND_FEATURES, Evidence
+from causal_core.methods.paire.statistics.table import Table, spread
+
+
+@dataclass(frozen=True, kw_only=True)
+class Architecture:
+    width: int = 64
+    heads: int = 1
+    node_width: int = 16
+    node_layers: int = 1
+    """Each attends once over variables and once over rows."""
+    rows: int = 16
+    """How many rows the node encoder reads. The statistics read them all."""
+    blocks: int = 2
+    """Pair blocks before the first answer, and again in each round."""
+    statistics: bool = True
+    pairwise_encoder: bool = True
+    literal: bool = False
+    """As in the paper: encode the pairs in every row and pool last, and score a triple without its two edges."""
+    adjacency_target: bool = False
+    """Learn a plain adjacency matrix in place of the skeleton and the v-structures."""
+
+
+class Answer(NamedTuple):
+    """The network's state after one round, for a batch."""
+
+    nodes: Tensor
+    pairs: Tensor
+    skeleton: Tensor
+    """Symmetric logits that a pair is adjacent."""
+    direction: Tensor
+    """Logits that i → j, if the pair is adjacent. They choose what the next round's statistics condition on."""
+
+
+class Network(nn.Module):
+    def __init__(self, architecture: Architecture) -> None:
+        super().__init__()
+        self.architecture = shape = architecture
+        width = shape.width
+        self.node_encoder = NodeEncoder(shape.node_width, shape.heads, shape.node_layers)
+        self.widen = nn.Linear(shape.node_width, width)
+        if shape.statistics:
+            self.read_first, self.read_round = nn.Linear(FIRST_FEATURES, width), nn.Linear(ROUND_FEATURES, width)
+        if shape.pairwise_encoder:
+            self.pairwise_encoder = PairwiseEncoder(width, shape.heads)
+        self.first_blocks, self.round_blocks = (
+            nn.Sequential(*(PairBlock(width) for _ in range(shape.blocks)), nn.LayerNorm(width)) for _ in range(2)
+        )
+        self.skeleton_head = nn.Linear(width, 2)
+        self.v_structure_head = mlp((2 if shape.literal else 4) * width, width, width, 1)
+
+    def answers(
+        self, tables: Sequence[Table], rounds: int, amend: Callable[[np.ndarray], np.ndarray] = np.asarray
+    ) -> Iterator[Answer]:
+        """The first answer and one more per round. `amend` may correct a belief before it is conditioned on."""
+        sample = self._tensor([table.scores[:, spread(table.rows, self.architecture.rows)].T for table in tables])
+        evidence = [Evidence(table) for table in tables] if self.architecture.statistics else []
+        first = self.read_first(self._tensor([each.first() for each in evidence])) if evidence else None
+        nodes, pairs = self._encode(sample, first)
+        answer = self._answer(nodes, self.first_blocks(pairs))
+        yield answer
+        for _ in range(rounds):
+            update = pairs
+            if evidence:
+                beliefs = self.beliefs(answer)
+                given = [each.given(amend(belief)) for each, belief in zip(evidence, beliefs, strict=True)]
+                update = pairs + self.read_round(self._tensor(given))
+            answer = self._answer(nodes, self.round_blocks(answer.pairs + update))
+            yield answer
+
+    def beliefs(self, answer: Answer) -> np.ndarray:
+        """Batch × variables × variables: the probability of each edge i → j."""
+        belief = answer.direction.detach().sigmoid()
+        if not self.architecture.adjacency_target:
+            belief = belief * answer.skeleton.detach().sigmoid()
+        return belief.cpu().numpy() * ~np.eye(belief.shape[-1], dtype=bool)
+
+    def skeletons(self, answer: Answer) -> np.ndarray:
+        """Batch × variables × variables: the probability that each pair is adjacent."""
+        belief = self.beliefs(answer)
+        return np.minimum(belief + belief.transpose(0, 2, 1), 1)
+
+    def v_structure_logits(self, answer: Answer, triples: np.ndarray) -> Tensor:
+        """Score rows of (table, a, middle, b) as a → middle ← b."""
+        table, a, middle, b = torch.as_tensor(triples, device=answer.pairs.device).T
+        size = answer.pairs.shape[1]
+
+        def pair(i: Tensor, j: Tensor) -> Tensor:
+            return answer.pairs.flatten(0, 2).index_select(0, (table * size + i) * size + j)
+
+        parts = [pair(a, b) + pair(b, a), answer.nodes.flatten(0, 1).index_select(0, table * size + middle)]
+        if not self.architecture.literal:
+            left, right = pair(a, middle), pair(b, middle)
+            parts += [torch.maximum(left, right), torch.minimum(left, right)]
+        return self.v_structure_head(torch.cat(parts, dim=-1))[:, 0].float()
+
+    def _encode(self, sample: Tensor, statistics: Tensor | None) -> tuple[Tensor, Tensor]:
+        cells = self.widen(self.node_encoder(sample))
+        if self.architecture.literal:
+            return cells.amax(dim=1), self.pairwise_encoder(cells, 0).amax(dim=1)
+        nodes = cells.amax(dim=1) + (0 if statistics is None else statistics.mean(dim=1))
+        extra = 0 if statistics is None else statistics
+        if self.architecture.pairwise_encoder:
+            return nodes, self.pairwise_encoder(nodes, extra)
+        return nodes, nodes[:, :, None] * nodes.flip(-1)[:, None] + extra
+
+    def _answer(self, nodes: Tensor, pairs: Tensor) -> Answer:
+        adjacent, forward = self.skeleton_head(pairs).float().unbind(-1)
+        direction = forward if self.architecture.adjacency_target else forward - forward.mT
+        return Answer(nodes, pairs, adjacent + adjacent.mT, direction)
+
+    def _tensor(self, arrays: list[np.ndarray]) -> Tensor:
+        return torch.from_numpy(np.array(arrays, np.float32)).to(self.widen.weight.device)
+
+
+def unshielded_triples(skeleton: np.ndarray) -> np.ndarray:
+    """Rows of (table, a, middle, b) with a < b, for a batch of skeletons. The cost follows the edges."""
+    table, middle, a = np.nonzero(skeleton)
+    edge, b = np.nonzero(skeleton[table, middle] & ~skeleton[table, a] & (np.arange(skeleton.shape[1]) > a[:, None]))
+    return np.stack([table[edge], a[edge], middle[edge], b], axis=1)

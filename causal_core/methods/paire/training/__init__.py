@@ -1,0 +1,1 @@
+"""Training PAIRE on simulated systems."""
