@@ -26,8 +26,20 @@ class Dataset:
     notes: tuple[str, ...] = ()
     annotations: pd.DataFrame | None = None
     """Facts about the samples, such as the batch, with the index of `frame`."""
+    genes: pd.DataFrame | None = None
+    """Facts about the genes, such as their symbols, indexed by column name. Only expression data have it."""
+    untransformed: pd.DataFrame | None = None
+    """The rows and columns of `frame` with the values that were read, if `prepare` changed them."""
     origin: Mapping[str, Any] = field(default_factory=dict)
     """JSON that makes this data again: {"example": name}, {"scenario": {...}} or {"file": name, ...}."""
+
+    @property
+    def is_expression(self) -> bool:
+        return self.genes is not None
+
+    def original_frame(self) -> pd.DataFrame:
+        """`frame` in the units of the file."""
+        return self.frame if self.untransformed is None else self.untransformed
 
     def with_notes(self, *notes: str) -> Dataset:
         return replace(self, notes=(*self.notes, *notes))

@@ -1,0 +1,112 @@
+"""The examples that come with the app."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from causal_core.dataset import Dataset, as_dataset
+from causal_core.errors import InputError, quoted
+from causal_core.graphs.graph import Graph, as_graph
+from causal_core.simulation.scenario import simulate
+
+_DATA = Path(__file__).parent / "data"
+_SIMULATED = "Simulated by Causal Explorer."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Example:
+    key: str
+    title: str
+    description: str
+    credit: str
+    method: str
+    """The method that suits it."""
+    load: Callable[[], Dataset]
+
+
+def _sachs() -> Dataset:
+    data = as_dataset(pd.read_csv(_DATA / "sachs.csv"))
+    edges = as_graph(pd.read_csv(_DATA / "sachs.truth.csv")).edges
+    return replace(data, truth=Graph.from_edges(edges, data.frame.columns))
+
+
+def _ecoli(samples: int = 200) -> Dataset:
+    """Draw from the published network, in which each gene is a weighted sum of its regulators plus noise."""
+    genes = json.loads((_DATA / "ecoli70.json").read_text(encoding="utf-8"))
+    truth = Graph.from_edges(((parent, gene) for gene in genes for parent in genes[gene]["parents"]), genes)
+    rng = np.random.default_rng(0)
+    values: dict[str, np.ndarray] = {}
+    for gene in (gene for layer in truth.layers() for gene in layer):
+        regulated = sum(weight * values[parent] for parent, weight in genes[gene]["parents"].items())
+        values[gene] = regulated + rng.normal(genes[gene]["intercept"], genes[gene]["variance"] ** 0.5, samples)
+    return replace(as_dataset(pd.DataFrame(values)[list(genes)]), truth=truth)
+
+
+_BUILT_IN = (
+    Example(
+        key="sachs",
+        title="Sachs proteins",
+        description="11 signalling proteins, measured in 853 human immune cells.",
+        credit="Sachs, Perez, Pe'er, Lauffenburger and Nolan, Science 2005. Network from Scutari's bnlearn.",
+        method="d3pm",
+        load=_sachs,
+    ),
+    Example(
+        key="curves",
+        title="Curved effects",
+        description="12 variables whose curved effects give every direction away.",
+        credit=_SIMULATED,
+        method="d3pm",
+        load=partial(simulate, "er", variables=12, edges_per_variable=1.5, mechanism="f1"),
+    ),
+    Example(
+        key="lines",
+        title="Straight lines",
+        description="12 variables with linear effects, where some directions cannot be known.",
+        credit=_SIMULATED,
+        method="paire",
+        load=partial(simulate, "er", variables=12, edges_per_variable=1.25, equal_noise=False),
+    ),
+    Example(
+        key="hidden",
+        title="Hidden causes",
+        description="Two causes go unmeasured. See the false edges that they leave.",
+        credit=_SIMULATED,
+        method="order",
+        load=partial(simulate, "er", variables=8, edges_per_variable=1, hidden_causes=2),
+    ),
+    Example(
+        key="categories",
+        title="Categories",
+        description="10 variables with three levels each, as in a survey.",
+        credit=_SIMULATED,
+        method="order",
+        load=partial(simulate, "er", variables=10, edges_per_variable=1.2, mechanism="discrete", rows=3000),
+    ),
+    Example(
+        key="ecoli",
+        title="E. coli genes",
+        description="200 samples drawn from a published network of 46 genes and 70 edges.",
+        credit="The ecoli70 network, by Strimmer and colleagues, from Scutari's bnlearn repository through pgmpy.",
+        method="regulators",
+        load=_ecoli,
+    ),
+)
+
+
+def gallery() -> list[Example]:
+    return list(_BUILT_IN)
+
+
+def load_example(key: str) -> Dataset:
+    """The example's data, with its true graph."""
+    examples = {example.key.lower(): example for example in gallery()}
+    if not (example := examples.get(str(key).lower())):
+        raise InputError(f'There is no example "{key}". Choose from {quoted(examples, most=20)}.')
+    data = example.load()
+    return replace(data, name=example.title, origin={**data.origin, "example": example.key})

@@ -1,0 +1,1 @@
+"""From expression data as read to the genes that a method is given."""
