@@ -48,6 +48,7 @@ METHODS = {
             assumes="A diffusion model. Each variable is a smooth function of its causes, plus noise.",
             run=f"{_HERE}.d3pm.method:run",
             options=f"{_HERE}.d3pm.options:D3pmOptions",
+            estimate_seconds=f"{_HERE}.d3pm.options:estimate_seconds",
             max_variables=6_000,
             takes_categories=False,
             fits_curves=True,

@@ -1,0 +1,89 @@
+"""The recipe of the paper's appendix: raw units, equal noise, shared MLPs, and Adam from a cold start."""
+
+import math
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from causal_core.diffusion.denoiser import Denoiser
+from causal_core.diffusion.schedule import Schedule
+from causal_core.methods.d3pm.acyclicity import cycle_penalty
+from causal_core.methods.d3pm.family import allowed_edges
+from causal_core.methods.d3pm.reporting import Reporter
+from causal_core.methods.protocol import Problem
+
+STEPS = 1000
+BATCH = 32
+LEARNING_RATE = 1e-3
+WEIGHT_DECAY = 1e-3
+GAMMA = 0.1
+WIDTH = 16
+SPARSITY = 0.02
+
+
+class Curve(nn.Module):
+    """An MLP from one number to one, shared by all variables."""
+
+    def __init__(self, generator: torch.Generator) -> None:
+        super().__init__()
+        drawn = torch.randn(3, WIDTH, generator=generator, device=generator.device)
+        self.inward, self.bias, self.outward = (nn.Parameter(part) for part in (drawn[0], drawn[1] * 2, drawn[2] / 10))
+
+    def forward(self, values: Tensor) -> Tensor:
+        return torch.addcmul(self.bias, values[..., None], self.inward).tanh() @ self.outward
+
+
+class PaperModel(nn.Module):
+    def __init__(self, allowed: Tensor, generator: torch.Generator) -> None:
+        super().__init__()
+        self.allowed, self.generator = allowed, generator
+        self.schedule = Schedule.linear(STEPS, device=generator.device)
+        self.weights = nn.Parameter(torch.zeros_like(allowed, dtype=torch.float32))
+        self.offset = nn.Parameter(torch.zeros_like(self.weights[:, :1]))
+        self.encoder, self.decoder = Curve(generator), Curve(generator)
+        self.denoiser = Denoiser(self.schedule, len(allowed), generator, width=WIDTH)
+        self.step_weight = self.schedule.c_data.square() / self.schedule.variance
+
+    @property
+    def adjacency(self) -> Tensor:
+        return self.weights * self.allowed
+
+    def loss(self, clean: Tensor) -> Tensor:
+        """Eq. 33 for a variables × rows batch, up to a constant factor.
+
+        Early steps dominate the sum, so steps are drawn in proportion to their weight and then weighted back.
+        """
+        schedule = self.schedule
+        step = torch.multinomial(self.step_weight, clean.shape[1], replacement=True, generator=self.generator)
+        noise = torch.randn(clean.shape, generator=self.generator, device=clean.device)
+        summed = self.adjacency.T @ self.encoder(clean) + self.offset
+        # Without its fixed linear term, the decoder would amplify tiny weights into edges.
+        explained = summed + self.decoder(summed)
+        denoised = self.denoiser(schedule.add_noise(clean, step, noise), step)
+        true_mean, mean = (
+            schedule.posterior_mean(clean, step, noise),
+            schedule.posterior_mean(explained, step, denoised),
+        )
+        return (schedule.loss(true_mean, mean, step) / self.step_weight[step]).mean(1).sum()
+
+
+def train_as_published(problem: Problem, epochs: int, device: str, reporter: Reporter) -> np.ndarray:
+    """The size of each entry of A. An edge is an entry above GAMMA."""
+    generator = torch.Generator(device).manual_seed(problem.seed)
+    data = torch.as_tensor(problem.values.T, dtype=torch.float32, device=device)
+    model = PaperModel(torch.as_tensor(allowed_edges(problem), device=device), generator)
+    optimiser = torch.optim.Adam(model.parameters(), LEARNING_RATE, weight_decay=WEIGHT_DECAY, fused=True)
+    for epoch in range(epochs):
+        total = data.new_zeros(())
+        for rows in torch.randperm(data.shape[1], generator=generator, device=device).split(BATCH):
+            loss, adjacency = model.loss(data[:, rows]), model.adjacency
+            cycles = math.pow(10, -2.0 + 4.0 * epoch / epochs) * cycle_penalty(adjacency.square())
+            optimiser.zero_grad()
+            (loss + SPARSITY * adjacency.abs().sum() + cycles).backward()
+            optimiser.step()
+            total += loss.detach() * len(rows)
+        sizes = model.adjacency.detach().abs().cpu().numpy()
+        reporter.record(total.item() / data.numel(), np.argwhere(sizes > GAMMA).tolist())
+        reporter.send(epoch / epochs, f"Training, epoch {epoch + 1:,} of {epochs:,}")
+    return sizes

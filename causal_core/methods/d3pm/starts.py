@@ -1,0 +1,76 @@
+"""The graph that training starts from."""
+
+from collections.abc import Callable
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from causal_core.methods.d3pm.acyclicity import cycle_penalty, strongest_dag
+from causal_core.methods.d3pm.family import Family, allowed_edges
+from causal_core.methods.order.search import search
+from causal_core.methods.protocol import Problem
+
+COLD_CHANNELS = 6
+COLD_STEPS = 600
+
+
+def searched(problem: Problem, channels: Tensor, progress: Callable[[float], None]) -> list[Family]:
+    """The order search's graph, with straight lines or with curves, whichever scores better."""
+    variables, _, rows = channels.shape
+    # The search holds a Gram matrix of all channels, which is kept to about 3 GB.
+    curves = int(np.clip(min(20_000 // variables, rows // 30), 2, 6))
+    features = channels[:, :curves].permute(2, 0, 1).cpu().double().numpy()
+    found = []
+    for stage, width in enumerate((1, curves)):
+        result = search(
+            features[..., 0],
+            features=features if width > 1 else None,
+            penalty=0.7,
+            forbidden=problem.forbidden,
+            required=problem.required,
+            seed=problem.seed,
+            progress=lambda fraction, stage=stage: progress((stage + fraction) / 2),  # type: ignore[misc]
+        )
+        found.append((result.cost, width, result.dag))
+        del result
+    _, width, dag = min(found, key=lambda entry: entry[:2])
+    return _families(dag, min(width, 4))
+
+
+def cold(problem: Problem, channels: Tensor, progress: Callable[[float], None]) -> list[Family]:
+    """Gradient descent on a dense A from zero, with a sparsity penalty and a rising penalty on cycles.
+
+    An untrained denoiser stands for normal noise, so the loss is Σ log s and needs only the channels' Gram matrix.
+    """
+    variables, _, rows = channels.shape
+    flat = channels[:, :COLD_CHANNELS].flatten(0, 1)
+    gram = flat @ flat.T / rows
+    allowed = torch.as_tensor(allowed_edges(problem), device=gram.device)[:, None]
+    weights = gram.new_zeros(variables, COLD_CHANNELS, variables, requires_grad=True)
+    own = torch.zeros_like(weights)
+    own[:, 0] = torch.eye(variables, device=gram.device)
+    optimiser = torch.optim.Adam([weights], betas=(0.9, 0.99))
+    for done in np.linspace(0, 1, COLD_STEPS).tolist():
+        kept = weights * allowed
+        residual = (own - kept).flatten(0, 1)
+        variance = (residual * (gram @ residual)).sum(0).clamp(min=0) + 1e-4
+        strength = kept.square().sum(1)
+        sparsity = (strength + 1e-6).sqrt().sum() * 1.5 / rows**0.5
+        loss = variance.log().sum() / 2 + sparsity + 10 ** (4 * done - 1) * cycle_penalty(strength)
+        optimiser.param_groups[0]["lr"] = 0.02 * (1 - 0.9 * done)
+        optimiser.zero_grad()
+        loss.backward()
+        optimiser.step()
+        progress(done)
+    evidence = (strength / variance * rows).detach().cpu().numpy()
+    if problem.required is not None:
+        evidence[problem.required] = np.inf
+    return _families(strongest_dag(evidence, 25), 4)
+
+
+def _families(dag: np.ndarray, width: int) -> list[Family]:
+    return [
+        Family(child, tuple((parent, width) for parent in np.flatnonzero(column).tolist()))
+        for child, column in enumerate(dag.T)
+    ]

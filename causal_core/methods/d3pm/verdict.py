@@ -1,0 +1,48 @@
+"""From a trained graph to what is claimed: which edges, how surely, and which of them have a direction."""
+
+import math
+
+import numpy as np
+from scipy.special import expit
+
+from causal_core.methods.d3pm.revision import Revision
+from causal_core.methods.protocol import equivalence_marks
+
+DIRECTION_NATS = 1.0
+
+
+def verdict(revision: Revision, names: tuple[str, ...]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The marks, confidence and ranking score of `Estimate.from_matrices`."""
+    dag = np.zeros((len(names), len(names)), bool)
+    confidence, score = np.zeros((2, *dag.shape), np.float32)
+    for family in revision.families:
+        child, review = family.child, revision.reviews[family]
+        dag[family.parents, child] = True
+        odds = np.array([min(revision.worth(parent, child), 1e6) for parent in family.parents]) - revision.edge_cost
+        confidence[family.parents, child] = expit(odds)
+        score[family.parents, child] = 1 + np.log1p(odds.clip(min=0))
+        for source, offer in review.offers.items():
+            # A descendant predicts its ancestor well without causing it.
+            odds = min(offer.gain - revision.edge_cost, -revision.edge_cost if revision.ancestors[child, source] else 0)
+            score[source, child] = 1 / (2 - odds)
+    known = revision.required | ~revision.allowed.T | _told_by_shape(revision)
+    return equivalence_marks(dag, names, known), confidence, score
+
+
+def _told_by_shape(revision: Revision) -> np.ndarray:
+    """The edges whose reverse fits worse, thanks to a curve or to noise that is not normal.
+
+    A straight edge looks curved now and then by chance, so the bar is higher the rarer curves are in this graph.
+    """
+    families, reviews = revision.families, revision.reviews
+    curvature = {(parent, family): nats for family in families for parent, nats in reviews[family].curvature.items()}
+    curved = sum(nats > 5 for nats in curvature.values())
+    bar = max(0.0, 2 + math.log((len(curvature) - curved + 1) / (curved + 1)))
+    told = np.zeros_like(revision.required)
+    for (parent, family), nats in curvature.items():
+        effect, cause = reviews[family], reviews[families[parent]]
+        reverse = cause.offers.get(family.child)
+        margin = revision.worth(parent, family.child) - (reverse.gain if reverse else 0)
+        shaped = nats > bar or not (effect.plain and effect.normal and cause.normal)
+        told[parent, family.child] = shaped and margin > DIRECTION_NATS
+    return told
