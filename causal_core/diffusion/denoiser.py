@@ -28,10 +28,9 @@ class Denoiser(nn.Module):
             weights = torch.randn(variables, inputs, outputs, generator=generator, device=device)
             return nn.Parameter(weights * gain / math.sqrt(inputs))
 
-        angle = torch.atan2(schedule.spread, schedule.signal)[:, None]
-        phase = angle * 2.0 ** torch.arange(TIME_FREQUENCIES, device=device)
+        phase = schedule.angle[:, None] * 2.0 ** torch.arange(TIME_FREQUENCIES, device=device)
         self.time_embedding = torch.cat([phase.sin(), phase.cos()], 1)
-        self.from_value = layer(1 + features, width)
+        self.from_value = layer(1 + features, width, gain=math.sqrt(1 + features))
         self.from_time = layer(2 * TIME_FREQUENCIES, width)
         self.first_bias = layer(1, width)
         self.hidden = layer(width, width)

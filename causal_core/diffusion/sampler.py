@@ -32,10 +32,8 @@ def reverse_flow(velocity: Velocity, schedule: Schedule, noisy: Tensor, steps: i
     A noisy value is cos(angle) · clean + sin(angle) · noise, and the velocity is its derivative in
     that angle. This integrates it down to angle zero by the two-step Adams-Bashforth rule.
     """
-    angles = torch.atan2(schedule.spread, schedule.signal)
-    wanted = angles[-1] * torch.arange(steps, 0, -1, device=noisy.device) / steps
-    visited = torch.searchsorted(angles, wanted).clamp(max=len(schedule) - 1).unique_consecutive()
-    strides = angles[visited].diff(append=angles.new_zeros(1))
+    visited = schedule.steps_at(torch.arange(steps, 0, -1, device=noisy.device) / steps).unique_consecutive()
+    strides = schedule.angle[visited].diff(append=noisy.new_zeros(1))
     earlier = None
     for index, stride in enumerate(strides):
         current = velocity(noisy, visited[index : index + 1])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import torch
 from torch import Tensor
@@ -43,6 +44,15 @@ class Schedule:
 
     def __len__(self) -> int:
         return len(self.beta)
+
+    @cached_property
+    def angle(self) -> Tensor:
+        """A noisy value is cos(angle) · clean + sin(angle) · noise."""
+        return torch.atan2(self.spread, self.signal)
+
+    def steps_at(self, fraction: Tensor) -> Tensor:
+        """The steps that lie this far along the angle, from 0 (clean) to 1 (pure noise)."""
+        return torch.searchsorted(self.angle, fraction * self.angle[-1]).clamp(max=len(self) - 1)
 
     def add_noise(self, clean: Tensor, step: Tensor, noise: Tensor) -> Tensor:
         """Jump straight to `step` (Eq. 27)."""

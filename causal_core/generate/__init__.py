@@ -1,0 +1,1 @@
+"""Fit a model on a graph, draw rows from it, and intervene."""

@@ -1,0 +1,82 @@
+"""The data as a model learns from them: in their original units, as floats, in random order."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from causal_core.dataset import Dataset
+from causal_core.errors import InputError, counted, quoted
+from causal_core.generate.columns import Column, describe_column
+
+MIN_ROWS = 10
+MAX_ROWS = 20_000
+MAX_VARIABLES = 6_000
+MAX_CATEGORIES = 200
+ENOUGH_COMPLETE = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    columns: Mapping[str, Column]
+    values: Mapping[str, np.ndarray]
+    notes: tuple[str, ...]
+
+    def family(self, name: str, parents: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        """A variable's known values, and its parents' (parents × rows).
+
+        Rows that lack a parent are left out while enough remain. Otherwise the parent's median stands in.
+        """
+        values = self.values[name]
+        inputs = np.array([self.values[parent] for parent in parents]).reshape(-1, len(values))
+        known = ~np.isnan(values)
+        complete = known & ~np.isnan(inputs).any(axis=0)
+        if (complete == known).all() or (
+            complete.sum() >= max(ENOUGH_COMPLETE * known.sum(), MIN_ROWS) and self._covers(name, values[complete])
+        ):
+            return values[complete], inputs[:, complete]
+        medians = np.nanquantile(inputs, 0.5, axis=1, method="lower", keepdims=True)
+        return values[known], np.where(np.isnan(inputs), medians, inputs)[:, known]
+
+    def _covers(self, name: str, values: np.ndarray) -> bool:
+        column, distinct = self.columns[name], np.unique(values)
+        return bool(np.isin(column.atoms, distinct).all()) and len(distinct) >= len(column.atoms) + 3 * bool(
+            column.body
+        )
+
+
+def modelled_frame(data: Dataset) -> pd.DataFrame:
+    """The columns that a model generates, in the units that were read."""
+    return data.original_frame()[[name for name in data.frame if data.types[name] != "label"]]
+
+
+def training_table(data: Dataset, seed: int) -> Table:
+    labels = [name for name, kind in data.types.items() if kind == "label"]
+    _check_size(len(data.frame), len(data.types) - len(labels))
+    frame = modelled_frame(data).iloc[np.random.default_rng(seed).permutation(len(data.frame))[:MAX_ROWS]]
+    columns = {name: describe_column(frame[name], data.types[name] == "categorical") for name in frame}
+    values = {name: column.encode(frame[name]) for name, column in columns.items()}
+    if varied := [name for name, column in columns.items() if len(column.atoms) > MAX_CATEGORIES]:
+        raise InputError(f"{quoted(varied)} may have at most {MAX_CATEGORIES} categories. Merge the rare ones.")
+    known = {name: int((~np.isnan(own)).sum()) for name, own in values.items()}
+    if scarce := [name for name, count in known.items() if count < MIN_ROWS]:
+        raise InputError(f"A model needs {MIN_ROWS} values per column. Remove {quoted(scarce)}, or add rows.")
+
+    notes = []
+    if labels:
+        notes.append(f"Labels describe real rows and are not generated: {quoted(labels)}.")
+    if len(data.frame) > MAX_ROWS:
+        notes.append(f"The model learned from {MAX_ROWS:,} of the {len(data.frame):,} rows, chosen at random.")
+    if gaps := [name for name, count in known.items() if count < len(frame)]:
+        notes.append(f"Cells are missing in {quoted(gaps)}. The model learns from the rest and generates none.")
+    return Table(columns, values, tuple(notes))
+
+
+def _check_size(rows: int, variables: int) -> None:
+    if rows < MIN_ROWS:
+        raise InputError(f"A model needs at least {MIN_ROWS} rows, and the data have {counted(rows, 'row')}. Add rows.")
+    if not variables:
+        raise InputError("The data have no column of numbers or categories. Check the column types.")
+    if variables > MAX_VARIABLES:
+        raise InputError(f"A model takes at most {MAX_VARIABLES:,} variables, not {variables:,}. Select fewer.")
