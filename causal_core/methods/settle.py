@@ -1,47 +1,51 @@
 """The one step that turns any method's answer into a DAG that obeys the user's knowledge."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from causal_core.errors import counted
 from causal_core.graphs.equivalence import Pdag, extend
 from causal_core.graphs.graph import Edge, Graph
-from causal_core.methods.protocol import Problem
+from causal_core.graphs.knowledge import Knowledge
 from causal_core.result import edge_table
 
 
-def settle(edges: pd.DataFrame, problem: Problem) -> tuple[pd.DataFrame, list[str]]:
+def settle(
+    edges: pd.DataFrame, names: Sequence[str], knowledge: Knowledge | None = None
+) -> tuple[pd.DataFrame, list[str]]:
     """Undirect the weakest arrow of each cycle, then give every line an admissible direction."""
+    knowledge = knowledge or Knowledge()
     confidence = {frozenset(pair): sure for *pair, sure in edges[["source", "target", "confidence"]].to_numpy()}
-    pdag, arrows = _apply_knowledge(edges, problem)
+    confidence |= {frozenset(edge): 1.0 for edge in knowledge.required}
+    pdag, arrows, dropped = _apply_knowledge(edges, names, knowledge)
     notes = []
+    if dropped:
+        notes.append(f"Left out {counted(dropped, 'edge')} that prior knowledge rules out in both directions.")
     if undirected := _add_arrows(pdag, arrows):
         notes.append(f"Left {counted(undirected, 'edge')} undirected, each the weakest arrow of a cycle.")
     graph, consistent = extend(pdag)
     if not consistent:
         notes.append("No DAG has exactly the v-structures found, so the undirected edges follow a causal order.")
-    return edge_table(graph, [confidence.get(frozenset(edge), 1.0) for edge in graph.edges]), notes
+    return edge_table(graph, [confidence[frozenset(edge)] for edge in graph.edges]), notes
 
 
-def _apply_knowledge(edges: pd.DataFrame, problem: Problem) -> tuple[Pdag, list[Edge]]:
-    """A graph with the arrows that knowledge decides, and the method's other arrows, strongest first."""
-    index = {name: i for i, name in enumerate(problem.names)}
-    required = () if problem.required is None else Graph.from_matrix(problem.required, problem.names).edges
-    pdag, arrows = Pdag(problem.names, required), []
-
-    def allowed(source: str, target: str) -> bool:
-        return problem.forbidden is None or not problem.forbidden[index[source], index[target]]
-
+def _apply_knowledge(edges: pd.DataFrame, names: Sequence[str], knowledge: Knowledge) -> tuple[Pdag, list[Edge], int]:
+    """A graph with the arrows that knowledge decides, the other arrows (strongest first), and the pairs ruled out."""
+    pdag, arrows, dropped = Pdag(names, knowledge.required), [], 0
     ordered = edges.sort_values(["confidence", "source", "target"], ascending=[False, True, True])
     for a, b, directed in ordered[["source", "target", "directed"]].to_numpy():
         if pdag.adjacent(a, b):
             continue
-        ways = [way for way in ((a, b), (b, a)) if allowed(*way)]
+        ways = [way for way in ((a, b), (b, a)) if knowledge.allows(*way)]
         if len(ways) == 2:
             pdag.undirect(a, b)
             arrows += [(a, b)] if directed else []
         elif ways and not pdag.reaches(*ways[0][::-1]):
             pdag.orient(*ways[0])
-    return pdag, arrows
+        else:
+            dropped += 1
+    return pdag, arrows, dropped
 
 
 def _add_arrows(pdag: Pdag, arrows: list[Edge]) -> int:

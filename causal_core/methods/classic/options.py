@@ -7,11 +7,19 @@ from causal_core.options import option
 
 @dataclass(frozen=True, kw_only=True)
 class PcOptions:
-    alpha: float = option(
-        0.01, "The level of each independence test. Lower it for a sparser graph.", low=1e-12, high=0.5
+    alpha: float | None = option(
+        None, "The level of each independence test: 0.01, or less if rows are few.", low=1e-12, high=0.5
+    )
+    depth: int | None = option(
+        None, "The most variables that one test holds fixed. Unlimited by default.", low=0, high=100
     )
 
 
 @dataclass(frozen=True, kw_only=True)
 class GesOptions:
-    penalty: float = option(1.0, "Scales the price of an edge. Raise it for a sparser graph.", low=0.1, high=20)
+    penalty: float | None = option(
+        None,
+        "Scales BIC's price of an edge: 1, or more if rows are few. Categories use BDeu instead.",
+        low=0.1,
+        high=20,
+    )

@@ -12,6 +12,15 @@ def count_cost(score: Score, scratch: Scratch, child: int, count: int) -> float:
     rows, gain = score.codes.shape[1], scratch.gain
     cell, counts = scratch.cells[:rows], scratch.cells[rows:]
     levels = score.as_cause[child, 1]
+    size = 1.0 * levels
+    for a in range(count):
+        size *= score.as_cause[scratch.parents[a], 1]
+    if size > score.most_columns:  # Only parents that were imposed get here. The data cannot judge them.
+        for j in range(len(gain)):
+            gain[j] = -np.inf
+        for a in range(count):
+            gain[scratch.parents[a]] = 0
+        return 0.0
     for a in range(count):
         cells = _number_cells(score, scratch.parents[:count], child, a, cell)
         gain[scratch.parents[a]] = score.per_edge - _table_cost(score, cell, child, ZERO, cells, levels, counts)

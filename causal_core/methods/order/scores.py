@@ -76,3 +76,14 @@ def count_score(values: np.ndarray, levels: np.ndarray, per_edge: float, prior_r
     shape = np.column_stack([np.zeros_like(levels), levels]).astype(np.int64)
     codes = np.ascontiguousarray(values.T, np.uint8)
     return Score(COUNTS, float(len(values)), per_edge, prior_rows, MOST_CELLS, np.empty((0, 0)), shape, shape, codes)
+
+
+def make_score(
+    values: np.ndarray, levels: np.ndarray, splines: int = 1, penalty: float = 1.0, features: np.ndarray | None = None
+) -> Score:
+    """BDeu if all columns are categories, and otherwise a Gaussian likelihood with an extended BIC penalty."""
+    rows, variables = values.shape
+    if levels.all():
+        return count_score(values, levels, 0.0, 1.0)
+    per_edge, per_parameter = penalty * (2 * np.log(variables) + np.log(rows) / 2), penalty * np.log(rows) / 2
+    return gaussian_score(values, levels, splines, per_edge, per_parameter, features)

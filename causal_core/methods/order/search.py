@@ -8,7 +8,7 @@ import numpy as np
 from causal_core.methods.order.chain import Chain
 from causal_core.methods.order.evidence import log_odds
 from causal_core.methods.order.kernel import LINEAR, Score
-from causal_core.methods.order.scores import count_score, gaussian_score
+from causal_core.methods.order.scores import make_score
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,13 +35,9 @@ def search(
     seed: int = 0,
     progress: Callable[[float], None] = lambda fraction: None,
 ) -> Found:
-    rows, variables = values.shape
+    variables = values.shape[1]
     levels = np.zeros(variables, np.int64) if levels is None else levels
-    if levels.all():
-        score = count_score(values, levels, 0.0, 1.0)
-    else:
-        per_edge, per_parameter = penalty * (2 * np.log(variables) + np.log(rows) / 2), penalty * np.log(rows) / 2
-        score = gaussian_score(values, levels, splines, per_edge, per_parameter, features)
+    score = make_score(values, levels, splines, penalty, features)
     parents = np.zeros((variables, variables), bool) if required is None else required.T.copy()
     frozen = np.eye(variables, dtype=bool) | parents | (False if forbidden is None else forbidden.T)
     joined = parents | parents.T if parents.any() else np.empty((0, 0), bool)

@@ -1,0 +1,85 @@
+"""PC and GES from the andrey library, with the test or score that suits the column types."""
+
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import andrey
+import numpy as np
+
+from causal_core.errors import InputError
+from causal_core.graphs.graph import as_graph
+from causal_core.methods.classic.options import GesOptions, PcOptions
+from causal_core.methods.order.evidence import estimate
+from causal_core.methods.order.scores import make_score, standardised
+from causal_core.methods.protocol import Estimate, Problem
+from causal_core.methods.settle import settle
+from causal_core.progress import Progress
+
+USUAL_ALPHA = 0.01
+
+
+def run_pc(problem: Problem, options: PcOptions) -> Estimate:
+    variables = len(problem.names)
+    alpha, notes = options.alpha or USUAL_ALPHA, []
+    if options.alpha is None and _is_wide(problem):
+        alpha = min(alpha, 2 / variables**2)
+        notes.append(f"Tested at the level {alpha:.1g}: with so few rows per variable, 0.01 lets chance edges through.")
+    test = _by_types(problem, numbers="student_t", categories="gsq", mixed="degen_gauss")
+    return _run("PC", andrey.pc, problem, notes, alpha=alpha, indep_test=test, max_depth=options.depth)
+
+
+def run_ges(problem: Problem, options: GesOptions) -> Estimate:
+    rows, variables = problem.values.shape
+    penalty, notes = options.penalty or 1.0, []
+    if options.penalty is None and _is_wide(problem):
+        penalty = 1 + 4 * np.log(variables) / np.log(rows)
+        notes.append(
+            f"Raised the penalty to {penalty:.1f}: with so few rows per variable, BIC lets chance edges through."
+        )
+    score = _by_types(problem, numbers="BIC", categories="BDeu", mixed="degen_gauss")
+    most_parents = None if problem.required is not None or not _is_wide(problem) else rows // 4
+    settings = {"score_func": f"local_score_{score}", "lambda_value": penalty, "max_parents": most_parents}
+    return _run("GES", andrey.ges, problem, notes, **settings)
+
+
+def _is_wide(problem: Problem) -> bool:
+    return 2 * len(problem.names) > len(problem.values)
+
+
+def _by_types(problem: Problem, numbers: str, categories: str, mixed: str) -> str:
+    return categories if problem.levels.all() else mixed if problem.levels.any() else numbers
+
+
+def _run(label: str, method: Callable[..., Any], problem: Problem, notes: list[str], **settings: Any) -> Estimate:
+    problem.progress(Progress(0.1, f"Running {label}"))
+    values = np.where(problem.levels > 0, problem.values, standardised(problem.values))
+    if problem.levels.any() and not problem.levels.all():
+        settings["categorical"] = np.flatnonzero(problem.levels).tolist()
+    try:
+        found = _with_knowledge(method, values, problem, settings)
+    except (ValueError, np.linalg.LinAlgError) as error:
+        raise InputError(f'{label} cannot run on these data. Use the method "auto". It reported: {error}') from error
+    marks = np.zeros((len(problem.names),) * 2, bool)
+    for source, target, kind in found.structure.oriented_edges(index=True):
+        marks[source, target], marks[target, source] = True, kind != "directed"
+    # Neither method weighs its edges, so each is weighed in one DAG that agrees with the answer.
+    plain = Estimate.from_matrices(problem.names, marks, marks * 1.0, marks * 1.0)
+    dag = as_graph(settle(plain.edges, problem.names)[0]).to_matrix(problem.names)
+    return estimate(problem, make_score(problem.values, problem.levels), dag, marks, notes=tuple(notes))
+
+
+def _with_knowledge(method: Callable[..., Any], values: np.ndarray, problem: Problem, settings: dict[str, Any]) -> Any:
+    """PC gives up when knowledge turns its edges into a cycle. Then it runs without, and `settle` applies it."""
+    with warnings.catch_warnings(action="ignore"):
+        if problem.forbidden is not None and problem.required is not None:
+            forbidden = problem.forbidden & ~np.eye(len(problem.names), dtype=bool)
+            known = andrey.Knowledge(
+                forbidden=np.argwhere(forbidden).tolist(), required=np.argwhere(problem.required).tolist()
+            )
+            try:
+                return method(values, knowledge=known, **settings)
+            except ValueError as error:
+                if "cycle" not in str(error):
+                    raise
+        return method(values, **settings)

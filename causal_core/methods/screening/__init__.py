@@ -1,0 +1,37 @@
+"""Turn a data set into the clean matrix that methods take, with a note for each change.
+
+Every step gives the same answer after a column is shifted or rescaled.
+"""
+
+import numpy as np
+
+from causal_core.dataset import Dataset
+from causal_core.methods.protocol import Problem
+from causal_core.methods.screening.missing import fill_gaps, leave_out_gaps
+from causal_core.methods.screening.redundancy import leave_out_redundant
+from causal_core.methods.screening.table import Table, leave_out_constants
+from causal_core.methods.screening.tails import tame_outliers, unskew
+
+
+def screen(data: Dataset, seed: int = 0) -> tuple[Problem, list[str]]:
+    table = Table.of(data)
+    leave_out_constants(table)
+    leave_out_gaps(table)
+    leave_out_redundant(table)
+    if not data.is_expression:  # Counts are skewed by nature, and `prepare` has its own steps for them.
+        unskew(table)
+        tame_outliers(table)
+    leave_out_constants(table)
+    inflation = fill_gaps(table, np.random.default_rng(seed))
+    rows, variables = table.values.shape
+    if variables > rows:
+        table.notes.append(
+            f"There are more variables ({variables:,}) than rows ({rows:,}), so only strong edges can be found."
+        )
+    problem = Problem(
+        values=table.values,
+        names=tuple(table.names),
+        levels=table.levels,
+        seed=seed,
+    )
+    return problem, table.notes

@@ -1,0 +1,100 @@
+"""Missing cells: drop rows while that keeps at least half of them, and otherwise fill the cells in."""
+
+import numpy as np
+
+from causal_core.errors import InputError, counted, quoted
+from causal_core.methods.screening.table import FEWEST_ROWS, Table
+
+MOST_MODELLED_COLUMNS = 1000
+WORK = 2e10
+
+
+def leave_out_gaps(table: Table) -> None:
+    missing = np.isnan(table.values)
+    if not missing.any():
+        return
+    if (empty := missing.all(1)).any():
+        table.notes.append(f"Left out {counted(empty.sum(), 'empty row')}.")
+        table.keep_rows(~empty)
+    if len(table.values) < FEWEST_ROWS:
+        raise InputError(
+            f"Only {counted(len(table.values), 'row')} hold values, and finding a graph takes at least {FEWEST_ROWS}."
+        )
+    table.leave_out(np.isnan(table.values).mean(0) > 0.5, "more than half of the cells are missing")
+    missing = np.isnan(table.values)
+    gaps = missing.any(1)
+    if gaps.any() and (~gaps).sum() >= max(len(gaps) / 2, FEWEST_ROWS):
+        table.notes.append(
+            f"Left out {gaps.sum():,} of {len(gaps):,} rows for missing cells in {quoted(table.names[missing.any(0)])}."
+        )
+        table.keep_rows(~gaps)
+
+
+def fill_gaps(table: Table, rng: np.random.Generator) -> float:
+    """Fill every missing cell, and return the factor by which the filled table overstates its evidence."""
+    missing = np.isnan(table.values)
+    if not missing.any():
+        return 1.0
+    if np.maximum(table.levels, 1).sum() <= min(MOST_MODELLED_COLUMNS, len(missing) / 2):
+        _draw_given_the_row(table, missing, rng)
+        how = "draws that fit the rest of each row"
+    else:
+        for j in np.flatnonzero(missing.any(0)):
+            table.values[missing[:, j], j] = rng.choice(table.values[~missing[:, j], j], missing[:, j].sum())
+        how = "values drawn from the same column"
+    table.notes.append(
+        f"Filled {counted(missing.sum(), 'missing cell')} ({missing.mean():.1%}) in "
+        f"{quoted(table.names[missing.any(0)])} with {how}, because {missing.any(1).sum():,} of {len(missing):,} rows "
+        "have a gap. Edges at those columns are less sure."
+    )
+    # A test of one edge involves about three columns, and a draw adds as much noise as the gap took away.
+    lost = 1 - (1 - missing.mean()) ** 3
+    return float(1 / (1 - lost) + lost)
+
+
+def _draw_given_the_row(table: Table, missing: np.ndarray, rng: np.random.Generator) -> None:
+    """Stochastic EM for a joint Gaussian, in which a category is its indicators.
+
+    Filling in means would blur each mediator, and so join its causes to its effects.
+    """
+    owner = np.repeat(np.arange(len(table.levels)), np.maximum(table.levels, 1))
+    level = np.arange(len(owner)) - np.searchsorted(owner, owner)
+    wide = np.where(table.levels[owner] > 0, table.values[:, owner] == level, table.values[:, owner])
+    gaps = missing[:, owner]
+    centre, spread = wide.mean(0, where=~gaps), wide.std(0, where=~gaps)
+    wide = np.where(gaps, 0, (wide - centre) / spread)
+    batches = _batches(gaps)
+    work = wide.size * len(owner) + 30 * (gaps.sum(1) ** 3.0).sum() + 1000 * gaps.sum()
+    for _ in range(int(np.clip(WORK / work, 4, 40))):
+        expected = _redraw(wide, batches, rng)
+    for j in np.flatnonzero(missing.any(0)):
+        rows, own = missing[:, j], owner == j
+        if table.levels[j]:
+            chances = np.maximum(expected[rows][:, own] * spread[own] + centre[own], 1e-9).cumsum(1)
+            table.values[rows, j] = (chances < rng.random((rows.sum(), 1)) * chances[:, -1:]).sum(1)
+        else:
+            table.values[rows, j] = wide[rows, own.argmax()] * spread[own] + centre[own]
+
+
+def _batches(gaps: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Rows with equally many gaps, and the columns of those gaps, in pieces of bounded memory."""
+    counts, batches = gaps.sum(1), []
+    for count in np.unique(counts[counts > 0]):
+        alike = np.flatnonzero(counts == count)
+        for rows in np.array_split(alike, 1 + len(alike) * count**2 // 4_000_000):
+            batches.append((rows[:, None], np.nonzero(gaps[rows])[1].reshape(len(rows), count)))
+    return batches
+
+
+def _redraw(wide: np.ndarray, batches: list[tuple[np.ndarray, np.ndarray]], rng: np.random.Generator) -> np.ndarray:
+    """Draw each row's gaps anew, in place, and return the table of their expected values."""
+    centred = wide - wide.mean(0)
+    precision = np.linalg.inv(centred.T @ centred / len(wide) + 1e-8 * np.eye(wide.shape[1]))
+    pull, expected = centred @ precision, wide.copy()
+    for rows, columns in batches:
+        block = precision[columns[:, :, None], columns[:, None, :]]
+        shake = np.linalg.cholesky(block) @ rng.normal(size=(*columns.shape, 1))
+        steps = np.linalg.solve(block, np.concatenate([-pull[rows, columns][..., None], shake], axis=2))
+        expected[rows, columns] += steps[..., 0]
+        wide[rows, columns] += steps.sum(2)
+    return expected

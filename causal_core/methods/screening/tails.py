@@ -1,0 +1,97 @@
+"""Long tails: skewed measurements, and a few wild values."""
+
+from statistics import NormalDist
+
+import numpy as np
+import pandas as pd
+
+from causal_core.errors import counted, quoted
+from causal_core.methods.screening.table import FEWEST_ROWS, Table
+
+STRONG_SKEW, SOME_SKEW = 0.35, 0.12
+"""Of (q95 + q5 - 2 median) / (q95 - q5). Gumbel noise has 0.28, and exponential noise 0.57."""
+FENCE = 2.0
+"""A wild value lies this many times q95 - q5 beyond either of them: 8 standard deviations, for a Gaussian."""
+TRIAL_ROWS, TRIAL_COLUMNS = 2000, 60
+
+
+def _quantiles(values: np.ndarray) -> np.ndarray:
+    """Each column's 5%, 50% and 95% points. Sorting puts NaN last, and is far quicker than nanquantile."""
+    ordered, last = np.sort(values, axis=0), (~np.isnan(values)).sum(0) - 1
+    tail = np.maximum(np.round(0.05 * last).astype(int), np.minimum(2, last // 4))
+    low, below, above, high = np.take_along_axis(ordered, np.array([tail, last // 2, (last + 1) // 2, last - tail]), 0)
+    return np.array([low, (below + above) / 2, high])
+
+
+def normal_scores(values: np.ndarray) -> np.ndarray:
+    """Each value's rank in its column, as a quantile of the standard normal. Ties share a score."""
+    shares = (pd.DataFrame(values).rank().to_numpy() - 0.5) / (~np.isnan(values)).sum(0)
+    grid = np.linspace(-6, 6, 2401)
+    return np.interp(shares, [NormalDist().cdf(z) for z in grid], grid)
+
+
+def unskew(table: Table) -> None:
+    """Use normal scores for the skewed columns, unless effects add up better in the units given."""
+    low, middle, high = _quantiles(table.values)
+    skew = np.abs(high + low - 2 * middle) / np.where((high > low) & (table.levels == 0), high - low, np.inf)
+    chance = 3 / np.sqrt(len(table.values))
+    strong, skewed = skew > max(STRONG_SKEW, chance), skew > max(SOME_SKEW, chance / 2)
+    if not strong.any():
+        return
+    numbers = np.flatnonzero(table.levels == 0)
+    tried = numbers[np.argsort(-skew[numbers].round(9), kind="stable")][: 5 * TRIAL_COLUMNS]
+    if _adds_up_better_as_ranks(
+        table.values[:: 1 + len(table.values) // TRIAL_ROWS, tried], strong[tried], skewed[tried]
+    ):
+        table.values[:, skewed] = normal_scores(table.values[:, skewed])
+        table.notes.append(
+            f"Replaced the skewed values of {quoted(table.names[skewed])} by their ranks on a normal scale, "
+            "because their scatter grows with their size."
+        )
+
+
+def _adds_up_better_as_ranks(values: np.ndarray, strong: np.ndarray, skewed: np.ndarray) -> bool:
+    """Regress each strongly skewed column and its closest partner on one another, on both scales.
+
+    Additive noise, skewed or not, leaves a residual that is free of the predictor in one of the two directions.
+    """
+    scores = normal_scores(values)
+    filled = np.nan_to_num(scores)
+    closeness = np.abs(filled.T @ filled) / len(filled)
+    np.fill_diagonal(closeness, 0)
+    advantage = 0.0
+    for j in np.flatnonzero(strong)[:TRIAL_COLUMNS]:
+        pair = [j, closeness[j].argmax()]
+        rows = ~np.isnan(values[:, pair]).any(1)
+        if closeness[j].max() > 4 / np.sqrt(len(values)) and rows.sum() >= 3 * FEWEST_ROWS:
+            raw = values[rows][:, pair]
+            for sign, (x, y) in ((1, raw.T), (-1, np.where(skewed[pair], scores[rows][:, pair], raw).T)):
+                advantage += sign * min(_uneven_scatter(x, y), _uneven_scatter(y, x))
+    return advantage > 0
+
+
+def _uneven_scatter(x: np.ndarray, y: np.ndarray) -> float:
+    """How much the log of y's scatter about local lines varies from one range of x to the next."""
+    order = np.argsort(x, kind="stable")
+    scatter = []
+    for rows in np.array_split(order, int(np.clip(len(x) // 40, 3, 10))):
+        across, up = x[rows] - x[rows].mean(), y[rows] - y[rows].mean()
+        residual = up - across * (across @ up) / max(across @ across, np.finfo(float).tiny)
+        scatter.append(np.abs(residual - np.median(residual)).mean())
+    return float(np.log(np.array(scatter) + 0.05 * np.mean(scatter) + np.finfo(float).tiny).var())
+
+
+def tame_outliers(table: Table) -> None:
+    """Drop the few rows with a wild value. Where many rows have one, pull the values in instead."""
+    low, _, high = _quantiles(table.values)
+    reach = np.where((high > low) & (table.levels == 0), FENCE * (high - low), np.inf)
+    wild = (table.values < low - reach) | (table.values > high + reach)
+    if not wild.any():
+        return
+    rows, columns = wild.any(1), quoted(table.names[wild.any(0)])
+    if rows.mean() <= 0.1 and (~rows).sum() >= FEWEST_ROWS:
+        table.notes.append(f"Left out {counted(rows.sum(), 'row')} with an outlier far from all others in {columns}.")
+        table.keep_rows(~rows)
+    else:
+        table.notes.append(f"Pulled {counted(wild.sum(), 'outlier')} in {columns} back to the column's usual range.")
+        np.copyto(table.values, np.clip(table.values, low, high), where=wild)
