@@ -1,11 +1,10 @@
 """Match the names in a true graph to the names of a data set."""
 
-import unicodedata
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from causal_core.errors import InputError, counted, quoted
 from causal_core.graphs.graph import Edge, Graph, GraphLike, as_graph
+from causal_core.names import match_names
 
 
 def match_truth(truth: GraphLike, names: Iterable[str]) -> Graph:
@@ -23,22 +22,6 @@ def match_truth(truth: GraphLike, names: Iterable[str]) -> Graph:
 
     notes = dict.fromkeys([*graph.notes, *_describe(graph, names, spelling)])
     return Graph.from_edges(respell(graph.edges), names, respell(graph.undirected), notes)
-
-
-def match_names(given: Iterable[str], names: Sequence[str]) -> dict[str, str]:
-    """Map each given name to itself, or to the one name that differs only in case or surrounding spaces."""
-    exact, alike = set(names), defaultdict(list)
-    for name in names:
-        alike[_plain(name)].append(name)
-    matches = {name: [name] if name in exact else alike[_plain(name)] for name in given}
-    for name, found in matches.items():
-        if len(found) > 1:
-            raise InputError(f'"{name}" could mean {quoted(found)}. Spell it exactly as the data does.')
-    return {name: found[0] for name, found in matches.items() if found}
-
-
-def _plain(name: str) -> str:
-    return unicodedata.normalize("NFC", name).strip().casefold()
 
 
 def _describe(graph: Graph, names: Sequence[str], spelling: dict[str, str]) -> list[str]:

@@ -12,11 +12,12 @@ import pandas as pd
 
 from causal_core.errors import InputError, counted
 from causal_core.evaluate import structure
-from causal_core.evaluate.matching import match_names, match_truth
+from causal_core.evaluate.matching import match_truth
 from causal_core.evaluate.ranking import RankingCurve
 from causal_core.evaluate.statuses import ERRORS, edge_statuses
 from causal_core.graphs.equivalence import Pdag
 from causal_core.graphs.graph import Edge, Graph, GraphLike, as_graph
+from causal_core.names import match_names
 from causal_core.result import Result
 
 EAGER_SID_VARIABLES = 1_000
@@ -149,9 +150,7 @@ def given_edges(result: GraphLike) -> frozenset[Edge]:
     """The edges of a result that the user required."""
     if not isinstance(result, Result) or not result.knowledge:
         return frozenset()
-    required = result.knowledge.required
-    spelling = match_names({end for edge in required for end in edge}, result.nodes)
-    return frozenset(result.graph.edges) & {(spelling.get(a), spelling.get(b)) for a, b in required}
+    return frozenset(result.graph.edges) & {(source, target) for source, target in result.knowledge.required}
 
 
 def _ranking(result: GraphLike, graph: Graph) -> pd.DataFrame:

@@ -1,0 +1,68 @@
+// The colours of nodes and edges, from the page's theme and from what is selected.
+
+function readTheme(root) {
+  const style = getComputedStyle(root);
+  const isDark = isLight(style.color);
+  const colours = isDark
+    ? { node: "#252b37", border: "#566073", halo: "rgba(255,255,255,0.22)", faded: "#747d8c" }
+    : { node: "#ffffff", border: "#aab3c0", halo: "rgba(60,70,110,0.18)", faded: "#9aa2ae" };
+  return { ...colours, shade: isDark ? "dark" : "light", text: style.color, font: style.fontFamily };
+}
+
+function isLight(colour) {
+  const channels = colour.startsWith("#") ? colour.match(/\w\w/g).map((hex) => parseInt(hex, 16)) : colour.match(/[\d.]+/g);
+  return 0.299 * channels[0] + 0.587 * channels[1] + 0.114 * channels[2] > 140;
+}
+
+// What stays bright: the selection, a selected node's edges, and the edges that an explanation speaks of.
+class Spotlight {
+  constructor(data, selected, evidence) {
+    const ids = new Map(data.nodes.map((node) => [node.name, node.id]));
+    const key = (ends) => [...ends].sort().join();
+    this.chosen = selected.every((name) => ids.has(name)) ? selected.map((name) => ids.get(name)) : [];
+    const pair = key(this.chosen);
+    const cited = new Set(evidence.map((names) => key(names.map((name) => ids.get(name)))));
+    const touches = (edge) => this.chosen.length === 1 && edge.ends.includes(this.chosen[0]);
+    this.isChosen = (edge) => this.chosen.length === 2 && key(edge.ends) === pair;
+    this.isLit = (edge) => !this.chosen.length || this.isChosen(edge) || touches(edge) || cited.has(key(edge.ends));
+    const lit = this.chosen.length ? data.panes.flatMap((pane) => pane.edges.filter(this.isLit)) : [];
+    this.litNodes = new Set([...this.chosen, ...lit.flatMap((edge) => edge.ends)]);
+  }
+}
+
+function paintNode(node, theme, spotlight, size) {
+  const chosen = spotlight.chosen.includes(node.id);
+  const faded = spotlight.chosen.length > 0 && !spotlight.litNodes.has(node.id);
+  const ink = node.fill ? (isLight(node.fill) ? "#14181f" : "#ffffff") : faded ? theme.faded : theme.text;
+  return {
+    ...node,
+    borderWidth: chosen ? 2.2 : 1,
+    color: { background: node.fill ?? theme.node, border: chosen ? theme.text : theme.border },
+    font: { color: ink, size, face: theme.font },
+  };
+}
+
+function paintEdge(edge, styles, theme, spotlight, crowded) {
+  const style = styles[edge.kind];
+  // Fading thousands of edges would make each click slow, so a crowd is faint from the start.
+  const lit = spotlight.isLit(edge) && (!crowded || spotlight.chosen.length > 0);
+  const chosen = spotlight.isChosen(edge);
+  return {
+    ...edge,
+    width: edge.width + (chosen ? 0.8 : 0),
+    dashes: style.dashes.length && (lit || !crowded) ? style.dashes : false,
+    color: { color: style[theme.shade], opacity: lit ? 1 : crowded ? 0.4 : 0.22 },
+    background: { enabled: chosen, color: theme.halo, size: 13, dashes: false },
+  };
+}
+
+function legendSample(style, theme) {
+  const space = "http://www.w3.org/2000/svg";
+  const picture = document.createElementNS(space, "svg");
+  const line = picture.appendChild(document.createElementNS(space, "path"));
+  const looks = { stroke: style[theme.shade], "stroke-width": style.width + 0.4, "stroke-dasharray": style.dashes.join(" ") };
+  for (const [name, value] of Object.entries({ d: "M2 6H33", "stroke-linecap": "round", ...looks })) {
+    line.setAttribute(name, value);
+  }
+  return picture;
+}

@@ -1,0 +1,30 @@
+"""Walks through a graph, given as each variable's parents, children or neighbours."""
+
+from collections.abc import Iterable, Mapping
+
+Links = Mapping[str, Iterable[str]]
+
+
+def walk(links: Links, start: str) -> dict[str, str]:
+    """Every variable that can be reached, nearest first, with the one before it on a shortest path."""
+    previous, frontier = {start: start}, [start]
+    for node in frontier:
+        for other in links[node]:
+            if other not in previous:
+                previous[other] = node
+                frontier.append(other)
+    return previous
+
+
+def path_to(previous: Mapping[str, str], end: str) -> list[str]:
+    """The path of a `walk` from its start to `end`, or an empty list if there is none."""
+    if end not in previous:
+        return []
+    path = [end]
+    while previous[path[-1]] != path[-1]:
+        path.append(previous[path[-1]])
+    return path[::-1]
+
+
+def shortest_path(links: Links, start: str, end: str) -> list[str]:
+    return path_to(walk(links, start), end)

@@ -1,0 +1,1 @@
+"""The Graph page, and the drawing that other pages share."""

@@ -1,0 +1,113 @@
+"""Draw a graph on any page, in one call."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import cache, lru_cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from causal_core.drawing import scene as scenes
+from causal_core.drawing.focus import READABLE, readable_part
+from causal_core.drawing.scene import Scene
+from causal_core.evaluate.report import compare
+from causal_core.graphs.graph import Edge, Graph, GraphLike, as_graph
+from causal_core.graphs.layout import Positions, layered
+from causal_core.ui.graph.network import network_data
+
+ASSETS = Path(__file__).parents[3] / "assets"
+
+ONE_PANE_STRETCH = 1.7
+"""A single pane is twice as wide as one of a pair, so its layout is widened."""
+
+
+def draw_graph(
+    graph: GraphLike,
+    *,
+    key: str,
+    height: int = 360,
+    node_colours: Mapping[str, str] | None = None,
+    node_notes: Mapping[str, str] | None = None,
+    positions: Positions | None = None,
+) -> None:
+    """One graph. `node_colours` are fills such as "#1d6fe0", and `node_notes` a second line under each name."""
+    drawn = as_graph(graph)
+    scene = replace(scenes.plain(drawn), node_colours=node_colours or {}, node_notes=node_notes or {})
+    placed = scene.at(positions) if positions else scene.at(_layout(scene, drawn), ONE_PANE_STRETCH)
+    draw_scene(placed, key=key, height=height)
+    _say_if_partial(placed, drawn)
+
+
+def draw_comparison(result: GraphLike, truth: GraphLike, *, key: str, height: int = 380) -> None:
+    """Predicted beside true, with the wrong edges highlighted and counted."""
+    report = compare(result, truth)
+    scene = scenes.side_by_side(report)
+    placed = scene.at(_layout(scene, report.truth))
+    draw_scene(placed, key=key, height=height)
+    _say_if_partial(placed, report.truth)
+
+
+def draw_scene(
+    scene: Scene,
+    *,
+    key: str,
+    height: int,
+    frame: str = "",
+    selected: Sequence[str] = (),
+    evidence: Sequence[Edge] = (),
+    on_select: Callable[[list[str]], None] | None = None,
+    on_move: Callable[[str, float, float], None] | None = None,
+) -> None:
+    """`selected` names a node, or the two ends of an edge. `evidence` stays bright beside it."""
+    data = network_data(scene, frame) | {
+        "height": height,
+        "selected": list(selected),
+        "evidence": list(evidence),
+        "reports": on_select is not None,
+    }
+
+    def relay(event: str, handler: Callable[..., None] | None) -> Callable[[], None]:
+        def callback() -> None:
+            if handler and (value := st.session_state[key].get(event)):
+                handler(*value.values())
+
+        return callback
+
+    _component()(key=key, data=data, on_select_change=relay("select", on_select), on_move_change=relay("move", on_move))
+
+
+def _component() -> Callable[..., Any]:
+    return st.components.v2.component("graph_view", js=_script(), css=_asset("view.css"))
+
+
+@cache
+def _script() -> str:
+    """pyvis' own page fetches from a CDN, so its bundled library goes inline, with an `exports` of its own."""
+    library = (files("pyvis") / "lib/vis-9.1.2/vis-network.min.js").read_text(encoding="utf-8")
+    loader = f"const vis = {{}};\n(function (exports, module) {{\n{library}\n}}).call(globalThis, vis, {{}});\n"
+    return loader + "\n".join(map(_asset, ("pane.js", "paint.js", "view.js")))
+
+
+@cache
+def _asset(name: str) -> str:
+    return (ASSETS / "graph" / name).read_text(encoding="utf-8")
+
+
+def _layout(scene: Scene, graph: Graph) -> Positions:
+    shown = graph.nodes if len(graph.nodes) <= READABLE else readable_part(scene)
+    return _cached_layout(subgraph(graph, shown))
+
+
+def subgraph(graph: Graph, nodes: Sequence[str]) -> Graph:
+    kept = set(nodes)
+    return Graph(tuple(nodes), tuple(edge for edge in graph.edges if kept.issuperset(edge)))
+
+
+_cached_layout = lru_cache(maxsize=64)(layered)
+
+
+def _say_if_partial(scene: Scene, graph: Graph) -> None:
+    if len(scene.positions) < len(graph.nodes):
+        st.caption(f"Showing {len(scene.positions):,} of {len(graph.nodes):,} variables.")

@@ -1,0 +1,68 @@
+"""A scene as the nodes and edges that the browser draws."""
+
+import hashlib
+import json
+from dataclasses import asdict
+from typing import Any
+
+from pyvis.network import Network
+
+from causal_core.drawing.curves import bends, bounds
+from causal_core.drawing.scene import Scene, Stroke
+from causal_core.drawing.styles import STYLES
+from causal_core.errors import counted
+from causal_core.graphs.graph import Edge
+from causal_core.graphs.layout import FONT_SIZE, label
+
+
+def network_data(scene: Scene, frame: str) -> dict[str, Any]:
+    """The browser keeps its zoom for as long as `frame`, the variables and the number of panes stay the same."""
+    bend, index = bends(scene), {name: i for i, name in enumerate(scene.positions)}
+    network = Network(directed=True)
+    for name, (x, y) in scene.positions.items():
+        text = "\n".join(filter(None, (label(name), scene.node_notes.get(name))))
+        extras = {"fill": scene.node_colours.get(name), "title": name if label(name) != name else None}
+        network.add_node(index[name], text or " ", "box", name=name, x=x, y=y, **{k: v for k, v in extras.items() if v})
+    panes = []
+    for title, strokes in scene.panes:
+        network.edges = []
+        # The quiet edges go first, so that the highlighted ones lie on top.
+        for stroke in sorted(strokes, key=lambda stroke: bool(STYLES[stroke.kind].dashes)):
+            _add_edge(network, stroke, index, bend, scene)
+        summary = f"{title or 'Graph'}: {counted(len(index), 'variable')} and {counted(len(strokes), 'edge')}"
+        panes.append({"title": title, "summary": summary, "edges": network.edges})
+    data = {
+        "nodes": network.nodes,
+        "panes": panes,
+        "legend": [{"kind": kind, "count": scene.counts.get(kind, 0), **asdict(s)} for kind, s in scene.legend.items()],
+        "styles": {kind: asdict(style) for kind, style in STYLES.items()},
+        "fontSize": FONT_SIZE,
+        "bounds": bounds(scene, bend),
+        "frame": _digest([frame, len(panes), list(index)]),
+    }
+    return data | {"version": _digest(data)}
+
+
+def _add_edge(network: Network, stroke: Stroke, index: dict[str, int], bend: dict[Edge, float], scene: Scene) -> None:
+    source, target = stroke.source, stroke.target
+    bow, forward = bend[source, target], source < target
+    facts = [f"{source} {'→' if stroke.directed else '–'} {target}"]
+    facts += [scene.legend[stroke.kind].label.lower()] if stroke.kind in scene.legend else []
+    facts += [] if stroke.confidence is None else [f"confidence {stroke.confidence:.2f}"]
+    network.add_edge(
+        index[min(source, target)],
+        index[max(source, target)],
+        id=f"{index[source]}>{index[target]}",
+        ends=(index[source], index[target]),
+        kind=stroke.kind,
+        title=" · ".join(facts),
+        width=round(stroke.width, 2),
+        arrows={"to": stroke.directed and forward, "from": stroke.directed and not forward},
+        smooth={"enabled": True, "type": "curvedCW" if bow > 0 else "curvedCCW", "roundness": abs(bow)}
+        if bow
+        else False,
+    )
+
+
+def _digest(value: object) -> str:
+    return hashlib.blake2s(json.dumps(value).encode(), digest_size=8).hexdigest()
