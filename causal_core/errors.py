@@ -7,6 +7,10 @@ class InputError(ValueError):
     """Input that the product refuses. The message names the cause and the remedy."""
 
 
+class JobError(RuntimeError):
+    """A job that ended without a result, for a reason other than its input."""
+
+
 def quoted(names: Iterable[object], most: int = 8) -> str:
     """List names for a message: "a", "b" and 3 more."""
     shown = [f'"{name}"' for name in names]

@@ -28,6 +28,10 @@ class Problem:
     forbidden: np.ndarray | None = None
     """[i, j] is True where knowledge rules out i → j. It and `required` are None without knowledge."""
     required: np.ndarray | None = None
+    expression: bool = False
+    """Whether the columns are genes."""
+    inflation: float = 1.0
+    """By how much filled-in cells overstate the evidence for an edge."""
     seed: int = 0
     device: str = "auto"
     progress: OnProgress = ignore_progress

@@ -64,7 +64,9 @@ class System:
         return equation.weights
 
 
-def draw_system(graph: Graph, mechanism: Mechanism, noise: Noise, equal_noise: bool, rng: np.random.Generator) -> System:
+def draw_system(
+    graph: Graph, mechanism: Mechanism, noise: Noise, equal_noise: bool, rng: np.random.Generator
+) -> System:
     streams = dict(zip(graph.nodes, rng.spawn(len(graph.nodes)), strict=True))
     equations = {node: mechanism(len(graph.parents[node]), stream) for node, stream in streams.items()}
     scales = {node: 1.0 if equal_noise else stream.uniform(*UNEQUAL_SCALES) for node, stream in streams.items()}

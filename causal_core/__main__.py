@@ -1,0 +1,3 @@
+from causal_core.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The only process pool, and the thread budget."""

@@ -1,0 +1,1 @@
+"""Streamlit components, and each visitor's workspace."""

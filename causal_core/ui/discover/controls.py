@@ -1,0 +1,82 @@
+"""Choosing a method and starting it."""
+
+from pkgutil import resolve_name
+from typing import Any
+
+import streamlit as st
+
+from causal_core.dataset import Dataset
+from causal_core.links import MAX_SEED
+from causal_core.methods.auto.suitability import objection, suitable_methods
+from causal_core.methods.registry import METHODS, Method
+from causal_core.ui.discover.sharing import share_link
+from causal_core.ui.forms import options_form
+from causal_core.ui.job_status import duration
+from causal_core.ui.text import markdown_safe
+from causal_core.ui.visitors import devices
+from causal_core.ui.workspace import Workspace
+
+SECONDS_WORTH_A_WARNING = 10
+DEVICE_LABELS = {"cuda": "GPU (CUDA)", "mps": "GPU (Apple)", "cpu": "CPU"}
+
+
+def choose_method() -> Method:
+    name = st.radio(
+        "Method",
+        list(METHODS),
+        format_func=lambda name: f"**{METHODS[name].label}**",
+        captions=[method.assumes for method in METHODS.values()],
+        key="method",
+        persist_state="session",
+        label_visibility="collapsed",
+    )
+    return METHODS[name]
+
+
+def run_controls(workspace: Workspace, data: Dataset, method: Method) -> None:
+    buttons = st.container(border=True)
+    with st.expander("Advanced options"):
+        seed, device = _seed_and_device()
+        options: dict[str, Any] = options_form(method.options_class, method.name, columns=2)
+    share_link(workspace, method.name, seed, options)
+
+    with buttons:
+        st.subheader(method.label, anchor=False)
+        if refusal := objection(method, data):
+            st.warning(markdown_safe(refusal))
+        else:
+            st.caption(_outlook(data, method, device))
+        with st.container(horizontal=True):
+            run = st.button("Run", type="primary", disabled=bool(refusal), width=140)
+            run_all = st.button("Run all", help="Run every method that suits this data, and compare them in a table.")
+    if run:
+        workspace.discover([method.name], seed=seed, device=device, **options)
+    if run_all:
+        workspace.discover(suitable_methods(data), seed=seed, device=device)
+    if run or run_all:
+        st.session_state["awaiting graph"] = True
+        st.rerun()
+
+
+def _seed_and_device() -> tuple[int, str]:
+    left, right = st.columns(2)
+    seed = left.number_input("Seed", 0, MAX_SEED, key="seed", persist_state="session")
+    device = right.selectbox(
+        "Device",
+        ["auto", *devices()],
+        format_func=lambda name: DEVICE_LABELS.get(name, "Best available"),
+        help="D³PM and PAIRE can use a GPU. The other methods run on the CPU.",
+        key="device",
+        persist_state="session",
+    )
+    return seed, device
+
+
+def _outlook(data: Dataset, method: Method, device: str) -> str:
+    rows, variables = data.frame.shape
+    used = next(iter(devices()), None) if device == "auto" else device
+    outlook = f"{variables:,} variables × {rows:,} rows. Device: {DEVICE_LABELS.get(used or '', 'best available')}."
+    seconds = resolve_name(method.estimate_seconds)(rows, variables) if method.estimate_seconds else 0
+    if seconds >= SECONDS_WORTH_A_WARNING:
+        outlook += f" Expect about {duration(seconds)} on two CPU cores."
+    return outlook

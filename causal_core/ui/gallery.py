@@ -1,0 +1,30 @@
+"""The Start page's example cards."""
+
+import streamlit as st
+
+from causal_core.examples.gallery import Example, gallery, load_example
+from causal_core.methods.registry import METHODS
+from causal_core.ui.navigation import go_to
+from causal_core.ui.text import markdown_safe
+from causal_core.ui.workspace import Workspace
+
+CARDS_PER_ROW = 3
+
+
+def example_cards(workspace: Workspace) -> None:
+    examples = gallery()
+    for start in range(0, len(examples), CARDS_PER_ROW):
+        for example, column in zip(examples[start:], st.columns(CARDS_PER_ROW), strict=False):
+            with column.container(border=True, height="stretch", gap="xsmall", vertical_alignment="distribute"):
+                _card(workspace, example, first=example is examples[0])
+
+
+def _card(workspace: Workspace, example: Example, *, first: bool) -> None:
+    st.markdown(f"**{markdown_safe(example.title)}**", help=markdown_safe(example.credit) or None)
+    st.caption(markdown_safe(example.description))
+    label = f"Run {METHODS[example.method].label}"
+    if st.button(label, key=f"example {example.key}", type="primary" if first else "secondary"):
+        workspace.use_data(load_example(example.key))
+        workspace.discover([example.method])
+        st.session_state["awaiting graph"] = True
+        go_to("discover", method=example.method)

@@ -1,0 +1,31 @@
+"""The pages, and the ways between them."""
+
+from typing import NoReturn
+
+import streamlit as st
+
+from causal_core.server_settings import APP_FOLDER
+
+TITLES = {
+    "start": "Start",
+    "data": "Data",
+    "discover": "Discover",
+    "graph": "Graph",
+    "generate": "Generate",
+    "experiments": "Experiments",
+    "workshop": "Workshop",
+}
+
+
+def page(name: str) -> "st.Page":
+    return st.Page(APP_FOLDER / "pages" / f"{name}.py", title=TITLES[name], url_path=name, default=name == "start")
+
+
+def go_to(name: str, **query: str) -> NoReturn:
+    st.switch_page(page(name), query_params=query)
+
+
+def next_step(label: str, name: str, *, primary: bool = True, **query: str) -> None:
+    """A button that opens another page."""
+    if st.button(label, type="primary" if primary else "secondary"):
+        go_to(name, **query)

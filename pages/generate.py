@@ -1,0 +1,3 @@
+from causal_core.ui.components import page_header
+
+page_header("generate")

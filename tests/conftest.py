@@ -1,0 +1,61 @@
+import importlib.util
+import os
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from causal_core.server_settings import HOME_VARIABLE
+from tests.browser.driver import Server, Visitor, launch_chromium
+
+SHARED = Path(__file__).parents[2] / "shared"
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_home():
+    """Keep saved work out of the developer's own folder."""
+    with tempfile.TemporaryDirectory() as home:
+        os.environ[HOME_VARIABLE] = home
+        yield
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    if not (SHARED / "data").is_dir():
+        pytest.skip("The public data sets are not beside the checkout.")
+    return SHARED / "data"
+
+
+@pytest.fixture(scope="session")
+def reference():
+    """An independent simulator and scorer."""
+    path = SHARED / "reference" / "cases.py"
+    if not path.is_file():
+        pytest.skip("The reference cases are not beside the checkout.")
+    spec = importlib.util.spec_from_file_location("cases", path)
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+@pytest.fixture(scope="session")
+def server():
+    with Server() as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with launch_chromium() as chromium:
+        yield chromium
+
+
+@pytest.fixture
+def visitor(browser, server):
+    """A new visitor. The test fails on any exception, console error or request that leaves the machine."""
+    with Visitor(browser, server.url) as new:
+        yield new
