@@ -45,21 +45,14 @@ class Denoiser(nn.Module):
         hidden = nn.functional.silu(torch.baddbmm(self.hidden_bias, hidden, self.hidden))
         return torch.bmm(hidden, self.output)[..., 0]
 
-    def loss(
-        self, clean: Tensor, generator: torch.Generator, features: Tensor | None = None, *, bound: bool = False
-    ) -> Tensor:
-        """The error of each entry at a random step.
+    def quiz(self, clean: Tensor, generator: torch.Generator, features: Tensor | None = None) -> tuple[Tensor, Tensor]:
+        """The guessed and the true velocities, for each row with a random noise and then with its opposite.
 
-        With `bound` it estimates Eq. 33 without bias. Otherwise the steps are weighted equally in
-        terms of the velocity, which has the same optimum and far less noisy gradients.
+        Their squared difference has the optimum of Eq. 33, with far steadier gradients.
         """
         schedule, device = self.schedule, clean.device
-        step = torch.randint(len(schedule), clean.shape[1:], generator=generator, device=device)
+        step = schedule.steps_at(torch.rand(clean.shape[1], generator=generator, device=device)).repeat(2)
         noise = torch.randn(clean.shape, generator=generator, device=device)
-        noisy = schedule.add_noise(clean, step, noise)
-        velocity = self(noisy, step, features)
-        if not bound:
-            return (velocity - schedule.velocity(clean, step, noise)).square()
-        guessed_clean, guessed_noise = schedule.separate(noisy, step, velocity)
-        predicted_mean = schedule.posterior_mean(guessed_clean, step, guessed_noise)
-        return len(schedule) * schedule.loss(schedule.posterior_mean(clean, step, noise), predicted_mean, step)
+        clean, noise = clean.repeat(1, 2), torch.cat([noise, -noise], 1)
+        features = None if features is None else features.repeat(1, 2, 1)
+        return self(schedule.add_noise(clean, step, noise), step, features), schedule.velocity(clean, step, noise)

@@ -15,6 +15,7 @@ import pandas as pd
 from scipy.special import ndtr, ndtri
 
 from causal_core.errors import InputError, quoted
+from causal_core.names import match_names
 
 MAX_DECIMALS = 6
 SHORT_SCALE = 21
@@ -131,9 +132,11 @@ class Column:
             if not math.isfinite(number):
                 raise InputError(f'"{self.name}" must be set to a number, not "{value}".')
             return number
-        for position, category in enumerate(self.categories):
-            if str(category) == str(value) or category == number:
-                return float(position)
+        texts = [str(category) for category in self.categories]
+        if spelled := match_names([str(value)], texts):
+            return float(texts.index(spelled[str(value)]))
+        if equal := [position for position, category in enumerate(self.categories) if category == number]:
+            return float(equal[0])
         valid = quoted(self.categories, LISTED_CATEGORIES)
         raise InputError(f'"{self.name}" has no category "{value}". Its categories are {valid}.')
 

@@ -17,9 +17,10 @@ from causal_core.dataset import DataLike, as_dataset
 from causal_core.errors import InputError, quoted
 from causal_core.generate.columns import Column
 from causal_core.generate.fitting import Variable, fit_variables
-from causal_core.generate.structure import admissible_dag
+from causal_core.generate.structure import admissible_dag, respelled
 from causal_core.generate.table import training_table
 from causal_core.graphs.graph import Graph, GraphLike, as_graph
+from causal_core.names import match_names
 from causal_core.progress import OnProgress, ignore_progress
 
 if TYPE_CHECKING:
@@ -60,7 +61,9 @@ class Model:
         """An intervention in the model's own numbers."""
         if not isinstance(do, Mapping | None):
             raise InputError('"do" must map variables to values, such as {"dose": 2.5}.')
-        return {str(name): self.column(str(name)).parse(value) for name, value in (do or {}).items()}
+        spelled = match_names(map(str, do or {}), list(self.variables))
+        columns = [self.column(spelled.get(str(name), name)) for name in do or {}]
+        return {column.name: column.parse(value) for column, value in zip(columns, (do or {}).values(), strict=True)}
 
     def notes_on(self, do: Mapping[str, Any] | None) -> list[str]:
         """A note for each value of `do` that the data never reached."""
@@ -129,7 +132,9 @@ def fit_model(
     data: DataLike, graph: GraphLike, *, seed: int = 0, device: str = "auto", progress: OnProgress | None = None
 ) -> Model:
     """Fit a mechanism and a conditional diffusion for each variable, given its parents in `graph`."""
-    table, given = training_table(as_dataset(data), _whole(seed, "seed", least=0)), as_graph(graph)
+    seed = _whole(seed, "seed", least=0)
+    table = training_table(as_dataset(data), seed)
+    given = respelled(as_graph(graph), list(table.columns))
     dag, device = admissible_dag(given, list(table.columns)), choose_device(device)
     variables = fit_variables(table, dag, seed, device, progress or ignore_progress)
     notes = list(table.notes)

@@ -77,7 +77,9 @@ def denoise(
 
 def _assemble(networks: Sequence[Network], features: int, generator: torch.Generator) -> Denoiser:
     denoiser = Denoiser(Schedule.linear(device=generator.device), len(networks), generator, features=features)
-    denoiser.load_state_dict({name: torch.as_tensor(np.stack([own[name] for own in networks])) for name in networks[0]})
+    denoiser.load_state_dict(
+        {name: torch.from_numpy(np.stack([own[name] for own in networks])) for name in networks[0]}
+    )
     return denoiser
 
 
@@ -89,7 +91,7 @@ def _descend(denoiser: Denoiser, clean: Tensor, context: Tensor, generator: torc
     update = partial(adam, amsgrad=False, beta1=0.9, beta2=0.99, weight_decay=0, eps=1e-8, maximize=False, fused=True)
     for step in range(steps):
         batch = torch.randint(clean.shape[1], (BATCH,), generator=generator, device=clean.device)
-        guess, answer = _quiz(denoiser, clean[:, batch], context[:, batch], generator)
+        guess, answer = denoiser.quiz(clean[:, batch], generator, context[:, batch])
         slopes = list(torch.autograd.grad((guess - answer).square().mean(1).sum(), weights))
         with torch.no_grad():
             update(weights, slopes, means, squares, [], counts, lr=LEARNING_RATE * (1 - step / steps))
@@ -100,20 +102,10 @@ def _vetted(denoiser: Denoiser, clean: Tensor, context: Tensor, generator: torch
     """The networks that clearly help on held-out rows, each toned down as far as those rows ask."""
     rows = clean.shape[1]
     repeats = min(CHECKS // rows, 16)
-    guess, answer = _quiz(denoiser, clean.repeat(1, repeats), context.repeat(1, repeats, 1), generator)
+    guess, answer = denoiser.quiz(clean.repeat(1, repeats), generator, context.repeat(1, repeats, 1))
     agreement = (guess * answer).view(len(clean), -1, rows).mean(1)
     helps = agreement.mean(1) > EVIDENCE * agreement.std(1) / rows**0.5
     factor = (agreement.mean(1) + agreement.std(1) / rows**0.5) / guess.square().mean(1)
     denoiser.output *= factor.clamp(max=1)[:, None, None]
     weights = {name: tensor.cpu().numpy() for name, tensor in denoiser.state_dict().items()}
     return [{name: own[i] for name, own in weights.items()} if kept else None for i, kept in enumerate(helps.tolist())]
-
-
-def _quiz(denoiser: Denoiser, clean: Tensor, context: Tensor, generator: torch.Generator) -> tuple[Tensor, Tensor]:
-    """The denoiser's velocities and the true ones. Each row meets a noise and its opposite, which steadies both."""
-    schedule = denoiser.schedule
-    step = schedule.steps_at(torch.rand(clean.shape[1], generator=generator, device=clean.device)).repeat(2)
-    noise = torch.randn(clean.shape, generator=generator, device=clean.device)
-    clean, noise = clean.repeat(1, 2), torch.cat([noise, -noise], 1)
-    guess = denoiser(schedule.add_noise(clean, step, noise), step, context.repeat(1, 2, 1))
-    return guess, schedule.velocity(clean, step, noise)

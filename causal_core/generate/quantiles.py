@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from scipy.special import ndtr, ndtri
@@ -25,7 +26,7 @@ class Quantiles:
         scores = ndtri((np.arange(rows) + 0.6) / (rows + 0.2))
         wanted = np.linspace(scores[0], scores[-1], min(FIRST_KNOTS, 2 + math.isqrt(rows) // 2))
         knots = np.unique(np.searchsorted(scores, wanted).clip(max=rows - 1)).tolist()
-        pending = list(zip(knots[:-1], knots[1:], strict=True))
+        pending = list(pairwise(knots))
         while pending:
             start, end = pending.pop()
             ends, inside = [start, end], slice(start, end + 1)

@@ -6,8 +6,16 @@ from itertools import islice
 from causal_core.errors import InputError, quoted
 from causal_core.graphs.equivalence import Pdag, extend
 from causal_core.graphs.graph import Edge, Graph
+from causal_core.names import match_names
 
 MAX_ALTERNATIVES = 7
+
+
+def respelled(graph: Graph, variables: Sequence[str]) -> Graph:
+    """The graph with the data's spelling, where a name differs only in case or surrounding spaces."""
+    name = {node: node for node in graph.nodes} | match_names(graph.nodes, variables)
+    edges, lines = ([(name[a], name[b]) for a, b in pairs] for pairs in (graph.edges, graph.undirected))
+    return Graph.from_edges(edges, name.values(), lines)
 
 
 def admissible_dag(graph: Graph, variables: Sequence[str]) -> Graph:

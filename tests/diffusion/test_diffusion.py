@@ -70,7 +70,9 @@ def test_a_trained_denoiser_reproduces_each_variables_own_skew():
     for left in np.linspace(1, 0, 200):
         optimiser.param_groups[0]["lr"] = 0.03 * left
         optimiser.zero_grad()
-        denoiser.loss(clean, generator).mean().backward()
+        torch.nn.functional.mse_loss(
+            *denoiser.quiz(clean[:, torch.randint(4000, (512,), generator=generator)], generator)
+        ).backward()
         optimiser.step()
     drawn = reverse_flow(denoiser, SCHEDULE, torch.randn(2, 20_000, generator=generator))
     assert stats.skew(drawn, axis=1) == pytest.approx(stats.skew(clean, axis=1), abs=0.3)

@@ -1,0 +1,132 @@
+"""The figures of docs/generate.md.
+
+python benchmarks/generate.py simulator|peer|speed|memory|band [--seeds 5] [--first-seed 0]
+
+`peer` needs DoWhy, and the public data sets in the folder given by --data.
+"""
+
+import argparse
+import itertools
+import pickle
+import resource
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import causal_core as cc
+from causal_core.evaluate.fidelity import two_sample_accuracy
+from causal_core.generate.effects import dose_response, true_response, what_if
+from causal_core.generate.structure import reachable
+from causal_core.simulation.mechanisms import MECHANISMS
+from causal_core.simulation.noise import NOISES
+
+TRAINING_ROWS = 2_000
+
+
+def timed(work: Callable, *arguments, **keywords):
+    started = time.perf_counter()
+    return work(*arguments, **keywords), time.perf_counter() - started
+
+
+def widest_causes(graph, count=3):
+    return sorted(graph.nodes, key=lambda name: -len(reachable(graph.children, [name])))[:count]
+
+
+def simulator(options):
+    """Accuracy against held-out rows, and the error of the descendants' means under `do`."""
+    rows = []
+    for mechanism, noise, seed in itertools.product(MECHANISMS, NOISES, options.seeds):
+        scenario = {"variables": 20, "mechanism": mechanism, "noise": noise, "seed": seed}
+        data = cc.simulate(**scenario, rows=2 * TRAINING_ROWS)
+        training, held_out = data.frame[:TRAINING_ROWS], data.frame[TRAINING_ROWS:]
+        model, errors = cc.fit_model(training, data.truth, seed=seed), []
+        for cause, quantile in zip(widest_causes(data.truth), (0.9, 0.1, 0.7), strict=True):
+            do = {cause: float(training[cause].quantile(quantile, interpolation="lower"))}
+            difference = model.sample(10_000, do=do).mean() - cc.simulate(**scenario, rows=10_000, do=do).frame.mean()
+            errors += list((difference / training.std())[sorted(reachable(data.truth.children, [cause]))].abs())
+        accuracy = two_sample_accuracy(held_out, model.sample(len(held_out), seed=seed), seed)
+        rows.append(scenario | {"accuracy": accuracy, "do_error": np.mean(errors)})
+    table = pd.DataFrame(rows)
+    print(table.pivot_table("accuracy", "mechanism", "noise").round(3))
+    print(table.groupby("mechanism")[["accuracy", "do_error"]].agg(["mean", "max"]).round(3))
+
+
+def peer(options):
+    """Fit on half of the rows and draw 10,000, beside DoWhy-GCM with automatic mechanisms."""
+    from dowhy import gcm
+
+    gcm.config.disable_progress_bars()
+
+    def ours(training, graph):
+        return cc.fit_model(training, graph).sample(10_000)
+
+    def dowhy(training, graph):
+        model = gcm.StructuralCausalModel(graph.to_networkx())
+        gcm.auto.assign_causal_mechanisms(model, training)
+        gcm.fit(model, training)
+        return gcm.draw_samples(model, 10_000)
+
+    warm_up = cc.simulate(rows=200, variables=3)
+    for generator in (ours, dowhy):
+        generator(warm_up.frame, warm_up.truth)
+    rows = []
+    for name in ("sachs_obs", "chamber_lt", "auto-mpg"):
+        frame, truth = pd.read_csv(next((options.data / name).glob("data.csv*"))), options.data / name / "truth.csv"
+        graph = cc.read_graph(truth) if truth.exists() else cc.discover(frame, "order").graph
+        for seed, generator in itertools.product(options.seeds, (ours, dowhy)):
+            shuffled, half = frame.sample(frac=1, random_state=seed), len(frame) // 2
+            generated, seconds = timed(generator, shuffled[:half], graph)
+            accuracy = two_sample_accuracy(shuffled[half:], generated, seed)
+            rows.append({"data": name, "generator": generator.__name__, "accuracy": accuracy, "seconds": seconds})
+    print(pd.DataFrame(rows).groupby(["data", "generator"]).mean().round(3))
+
+
+def speed(options):
+    """Seconds at 20 variables, after one fit has loaded the libraries."""
+    cc.fit_model(warm_up := cc.simulate(rows=200), warm_up.truth)
+    rows = []
+    for mechanism, seed in itertools.product(MECHANISMS, options.seeds):
+        data = cc.simulate(variables=20, mechanism=mechanism, rows=TRAINING_ROWS, seed=seed)
+        (model, fit), (cause,) = timed(cc.fit_model, data, data.truth), widest_causes(data.truth, 1)
+        draw = timed(model.sample, 10_000)[1]
+        slider = timed(what_if, model, {cause: data.frame[cause].iloc[0]})[1]
+        curve = timed(dose_response, model, cause, data.truth.layers()[-1][0])[1]
+        megabytes = len(pickle.dumps(model)) / 1e6
+        rows.append({"fit": fit, "10,000 rows": draw, "what if": slider, "curve": curve, "model MB": megabytes})
+    print(pd.DataFrame(rows).agg(["median", "max"]).round(3))
+
+
+def memory(options):
+    """The whole process's peak for a million rows."""
+    data = cc.simulate(variables=20, mechanism="mlp", rows=TRAINING_ROWS)
+    seconds = timed(cc.fit_model(data, data.truth).sample, 1_000_000)[1]
+    print(f"{seconds:.1f} s, peak {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
+
+
+def band(options):
+    """How often the 95% band of a dose-response curve holds the simulator's curve."""
+    rows = []
+    for mechanism, seed in itertools.product(MECHANISMS, options.seeds):
+        data = cc.simulate(variables=8, mechanism=mechanism, rows=500, seed=seed)
+        model = cc.fit_model(data, data.truth)
+        for cause in widest_causes(data.truth, 2):
+            effect = min(reachable(data.truth.children, [cause]))
+            curve = dose_response(model, cause, effect)
+            truth = true_response(model, data, cause, effect, curve["dose"].tolist())["mean"]
+            rows.append({"mechanism": mechanism, "covered": truth.between(curve["low"], curve["high"]).mean()})
+    print(pd.DataFrame(rows).pivot_table("covered", "mechanism", margins=True).round(2))
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (simulator, peer, speed, memory, band)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=parts)
+    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--data", type=Path, default=Path(__file__).parents[2] / "shared" / "data")
+    options = parser.parse_args()
+    options.seeds = range(options.first_seed, options.first_seed + options.seeds)
+    parts[options.part](options)

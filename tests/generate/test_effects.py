@@ -1,0 +1,99 @@
+"""Seeing against doing, and what open directions leave open."""
+
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import causal_core as cc
+from causal_core.generate.effects import dose_response, observed_response, true_response, what_if
+from causal_core.generate.structure import admissible_dag, alternative_dags
+from causal_core.graphs.equivalence import cpdag
+
+CONFOUNDED = [("heat", "ice", 1.5), ("heat", "burns", 2.0), ("ice", "burns", -0.5)]
+
+
+@pytest.fixture(scope="module")
+def data():
+    return cc.simulate(CONFOUNDED, rows=2000)
+
+
+@pytest.fixture(scope="module")
+def model(data):
+    return cc.fit_model(data, data.truth)
+
+
+def slope(curve):
+    return np.polyfit(curve["dose"], curve["mean"], 1)[0]
+
+
+def test_doing_recovers_an_effect_whose_sign_seeing_gets_wrong(data, model):
+    doing = dose_response(model, "ice", "burns")
+    assert slope(doing) == pytest.approx(-0.5, abs=0.06)
+    assert slope(true_response(model, data, "ice", "burns", [-1.0, 1.0])) == pytest.approx(-0.5)
+    assert slope(observed_response(model, data.frame, "ice", "burns")) == pytest.approx(-0.5 + 3 / 3.25, abs=0.06)
+    assert (-0.5 * doing["dose"]).between(doing["low"], doing["high"]).mean() > 0.8
+
+
+def test_the_band_is_wider_when_the_fit_had_fewer_rows(data, model):
+    def width(fitted):
+        return dose_response(fitted, "ice", "burns", doses=[2]).eval("high - low").item()
+
+    assert width(cc.fit_model(data.frame[:60], data.truth)) > 2.5 * width(model)
+
+
+def test_setting_an_effect_leaves_its_cause_flat(model):
+    assert np.ptp(dose_response(model, "burns", "heat")["mean"]) == 0
+    assert what_if(model, {"burns": 3}).shifts.empty
+
+
+def test_shifts_are_in_standard_deviations(data, model):
+    shifts = what_if(model, {"heat": 1}).shifts.set_index("variable")["shift"]
+    assert shifts.to_dict() == pytest.approx(
+        (pd.Series({"ice": 1.5, "burns": 1.25}) / data.frame.std()).dropna().to_dict(), abs=0.07
+    )
+
+
+def test_categories_are_summed_up_by_shares():
+    rng = np.random.default_rng(0)
+    treated = rng.random(1500) < 0.5
+    cured = rng.random(1500) < np.where(treated, 0.8, 0.3)
+    frame = pd.DataFrame({"arm": np.where(treated, "drug", "placebo"), "end": np.where(cured, "cured", "ill")})
+    model = cc.fit_model(frame, cc.Graph.from_edges([("arm", "end")]))
+    curve = dose_response(model, "arm", "end", category="cured").set_index("dose")["mean"]
+    assert curve.to_dict() == pytest.approx({"drug": 0.8, "placebo": 0.3}, abs=0.05)
+    shift = what_if(model, {"arm": "drug"}).shifts.iloc[0]
+    assert (shift["category"], shift["after"]) == ("cured", pytest.approx(0.8, abs=0.05))
+
+
+def test_an_open_direction_is_named_and_gives_a_range_down_to_no_effect():
+    data = cc.simulate([("a", "b", 1.0)], rows=1000)
+    model = cc.fit_model(data, cpdag(data.truth))
+    assert "a → b" in model.notes[0]
+    others = [cc.fit_model(data, dag) for dag in alternative_dags(model.graph, ["a"])[0]]
+    shift = what_if(model, {"a": 2}, others).shifts.iloc[0]
+    assert (shift["low"], shift["high"]) == (0, pytest.approx(2 / 2**0.5, abs=0.12))
+
+
+def test_plain_lines_listed_as_a_cycle_or_a_collider_get_admissible_directions():
+    for lines in ([("a", "b"), ("b", "c"), ("c", "a")], [("a", "b"), ("c", "b")]):
+        dag = admissible_dag(cc.Graph.from_edges(lines, undirected=lines), "abc")
+        assert dag.find_cycle() is None
+        assert len(cpdag(dag).undirected) == len(lines)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_alternatives_are_the_parent_sets_of_the_equivalence_class(seed):
+    dag = cpdag(cc.Graph.from_matrix(np.triu(np.random.default_rng(seed).random((5, 5)) < 0.5, 1), "abcde"))
+
+    def pattern(graph):
+        marked = cpdag(graph)
+        return set(marked.edges) - marked.undirected
+
+    choices = [[edge, edge[::-1]] if edge in dag.undirected else [edge] for edge in dag.edges]
+    candidates = [cc.Graph(dag.nodes, edges) for edges in product(*choices)]
+    members = [graph for graph in candidates if not graph.find_cycle() and pattern(graph) == pattern(dag)]
+    others, complete = alternative_dags(dag, ["b"])
+    found, expected = ({frozenset(graph.parents["b"]) for graph in graphs} for graphs in ([dag, *others], members))
+    assert found == expected if complete else found < expected
