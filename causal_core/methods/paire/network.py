@@ -61,11 +61,11 @@ class Network(nn.Module):
         self.v_structure_head = mlp((2 if shape.literal else 4) * width, width, width, 1)
 
     def answers(
-        self, tables: Sequence[Table], rounds: int, amend: Callable[[np.ndarray], np.ndarray] = np.asarray
+        self, tables: Sequence[Table], rounds: int, amend: Callable[[np.ndarray], np.ndarray] = np.asarray, threads: int = 1
     ) -> Iterator[Answer]:
         """The first answer and one more per round. `amend` may correct a belief before it is conditioned on."""
         sample = self._tensor([table.scores[:, spread(table.rows, self.architecture.rows)].T for table in tables])
-        evidence = [Evidence(table) for table in tables] if self.architecture.statistics else []
+        evidence = [Evidence(table, threads) for table in tables] if self.architecture.statistics else []
         first = self.read_first(self._tensor([each.first() for each in evidence])) if evidence else None
         nodes, pairs = self._encode(sample, first)
         answer = self._answer(nodes, self.first_blocks(pairs))

@@ -11,7 +11,8 @@ from causal_core.methods.paire.statistics.table import Table
 MOST_LEVELS = 8
 BINS = 4
 MOST_STRATA = 512
-PRIOR = 0.75
+MOST_POSSIBLE = 6
+PRIOR = 0.9
 """The Dirichlet prior's count for each cell."""
 
 
@@ -34,9 +35,13 @@ class Counts:
         """G statistics: alone, and the weakest given one and given two of the likeliest common neighbours."""
         return _first_tests(self.codes, self.levels, self.logs)
 
-    def parent_tests(self, parents: np.ndarray) -> np.ndarray:
-        """The G statistic and the log Bayes factor given j's other parents, then both given i's parents too."""
-        return _parent_tests(self.codes, self.levels, self.logs, parents)
+    def tests_given(self, parents: np.ndarray, belief: np.ndarray) -> np.ndarray:
+        """A G statistic and a log Bayes factor given j's other parents, i's parents too, and j's possible parents."""
+        possible = (belief + 0.3 * belief.T).T
+        ranked = np.argsort(-possible, axis=1, kind="stable")[:, :MOST_POSSIBLE]
+        ranked = np.where(np.take_along_axis(possible, ranked, axis=1) > 0.12, ranked, -1)
+        tests = [_parent_tests(self.codes, self.levels, self.logs, each, each is parents) for each in (parents, ranked)]
+        return np.concatenate(tests)[:6]
 
 
 @njit(cache=True, nogil=True)
@@ -74,7 +79,7 @@ def _common_neighbours(strength: np.ndarray, i: int, j: int) -> np.ndarray:
 
 
 @njit(cache=True, nogil=True)
-def _parent_tests(codes: np.ndarray, levels: np.ndarray, logs: np.ndarray, parents: np.ndarray) -> np.ndarray:
+def _parent_tests(codes: np.ndarray, levels: np.ndarray, logs: np.ndarray, parents: np.ndarray, with_union: bool) -> np.ndarray:
     size, most = parents.shape
     tests, union = np.zeros((4, size, size)), np.full(2 * most, -1)
     for j in range(size):
@@ -86,6 +91,7 @@ def _parent_tests(codes: np.ndarray, levels: np.ndarray, logs: np.ndarray, paren
             if i >= 0:
                 cells, strata = _stratify(codes, levels, parents[j], i, j)
                 tests[0, i, j], tests[1, i, j] = _test(codes[i], levels[i], cells, strata, levels[j], logs)
+            if i >= 0 and with_union:
                 for t in range(most):
                     union[t], union[most + t] = parents[j, t], parents[i, t]
                 cells, strata = _stratify(codes, levels, union, i, j)

@@ -5,27 +5,27 @@ from collections.abc import Sequence
 import numpy as np
 from numba import njit
 
-from causal_core.methods.paire.statistics import curves, linear
+from causal_core.methods.paire.statistics import curves, joint, linear
 from causal_core.methods.paire.statistics.counts import Counts
 from causal_core.methods.paire.statistics.table import Table, standardised
 
 FIRST_FEATURES = 64
-ROUND_FEATURES = 64
+ROUND_FEATURES = 72
 MOST_PARENTS = 24
 PARENT_BELIEF = 0.35
 
 
 class Evidence:
-    """Kernel fits are skipped where no pair shows a bend, and contingency tables where there are no categories."""
+    """Joint fits are skipped where no pair shows a bend, and contingency tables where there are no categories."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: Table, threads: int = 1) -> None:
         self.table = table
         self.vectors = linear.factor(table.scores / np.sqrt(table.rows), 1e-18)
         self.stable = self.vectors if table.rows >= 2 * table.size else linear.factor(self.vectors, 0.03)
         self.blocks = curves.basis_correlations(table)
         self.bends = curves.bends(self.blocks, table.rows)
         curved = self.bends.max() > 22 + 4 * np.log(table.size) and not table.levels.all()
-        self.kernels = curves.KernelFits(table) if curved else None
+        self.joint = joint.JointFits(table, threads) if curved else None
         self.counts = Counts(table) if table.levels.any() else None
 
     def first(self) -> np.ndarray:
@@ -55,7 +55,7 @@ class Evidence:
             np.log1p(np.abs((squares * table.scores).mean(axis=1))),
             np.log((squares * squares).mean(axis=1) / 3 + 1e-9) / 2,
             *(table.levels > 0, np.log1p(np.minimum(table.levels, 10)) / 2, np.eye(size)),
-            *(np.log(min(rows, 20_000) / 1000) / 2, np.log(size / 20), bool(self.kernels), bool(self.counts)),
+            *(np.log(min(rows, 20_000) / 1000) / 2, np.log(size / 20), bool(self.joint), bool(self.counts)),
         ]
         return self._encode(statistics, features, FIRST_FEATURES)
 
@@ -66,14 +66,14 @@ class Evidence:
         given_parents, residuals = linear.parent_tests(self.vectors, parents, rows)
         given_earlier, *moves = linear.order_tests(self.stable, order, max(rows - size // 2, rows // 2))
         covariance, place = residuals @ residuals.T, np.argsort(order)
-        counted = self.counts.parent_tests(parents) if self.counts else np.zeros((4, size, size))
-        curve_statistics, curve_features = self.kernels.tests(belief) if self.kernels else ([0] * 9, [0] * 5)
+        counted = self.counts.tests_given(parents, belief) if self.counts else np.zeros((6, size, size))
+        curve_statistics, curve_features = self.joint.tests(belief) if self.joint else ([0] * joint.STATISTICS, [0] * joint.FEATURES)
         statistics = [
             *(*given_parents, given_earlier, linear.chi_squared(linear.normalised(covariance), rows)),
-            *(counted[0], counted[2], *curve_statistics),
+            *(*counted[::2], *curve_statistics),
         ]
         features = [
-            *(belief, edges, np.sign(place - place[:, None]), np.log(np.diag(covariance) + linear.TINY) / 5),
+            *(belief, belief.T, edges, np.sign(place - place[:, None]), np.log(np.diag(covariance) + linear.TINY) / 5),
             *(np.arcsinh(moves[0]), np.arcsinh(moves[1]), np.arcsinh(moves[1].max(axis=1))),
             *(np.arcsinh(counted[1::2] / 2) / 2),
             np.arcsinh((counted[1] - counted[1].T) / 2) / 2,

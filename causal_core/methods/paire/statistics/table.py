@@ -22,8 +22,9 @@ class Table:
         scores = np.array(values.T, float, order="C")
         scores /= np.maximum(np.abs(scores).max(axis=1, keepdims=True), np.finfo(float).tiny)
         scores = standardised(scores)
-        # Sorting by keys that ignore units and signs makes even the rounding errors repeat.
+        # Fixing each sign by the skew, and sorting by keys that ignore units, makes even the rounding errors repeat.
         squares = scores * scores
+        scores[np.einsum("ij,ij->i", squares, scores) < 0] *= -1
         columns = np.argsort(squares @ np.sqrt(squares.sum(axis=0)), kind="stable")
         rows = np.argsort(np.linspace(1, 2, len(columns)) @ squares[columns], kind="stable")
         return cls(scores[columns].take(rows, axis=1), levels[columns], columns)

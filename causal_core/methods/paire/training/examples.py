@@ -22,17 +22,19 @@ def log_uniform(rng: Generator, low: float, high: float) -> float:
 
 def draw_example(size: int, rows: int, rng: Generator) -> tuple[Table, np.ndarray]:
     """A table and its DAG. A table is standardised, so there are no units left to vary."""
-    family = FAMILIES[rng.choice(len(FAMILIES), p=FAMILY_SHARES)]
-    discrete = family in (_tables, _scores)
-    dag = _draw_dag(size, 3.5 if discrete else 7, rng)
-    column, values = family(rng), np.zeros((size, rows))
-    depth = np.zeros(size)
+    family = rng.choice(len(FAMILIES), p=FAMILY_SHARES)
+    messy, coarse = rng.random() < MESSY_SHARES[family], rng.random() < 0.55
+    dag = _draw_dag(size, 3 if messy or FAMILIES[family] in (_tables, _scores) else 7, rng)
+    column, values, depth = FAMILIES[family](rng), np.zeros((size, rows)), np.zeros(size)
+    shifts = _conditions(size, rows, rng) if messy and rng.random() < 0.7 else None
     for _ in range(size):
         depth = (dag * (depth[:, None] + 1)).max(axis=0)
-    for j in np.argsort(depth):
+    for j in np.argsort(depth, kind="stable"):
         values[j] = column(values[dag[:, j]].T)
-    if not discrete:
-        _distort(values, rng)
+        if shifts is not None and values[j, 0] % 1:
+            values[j] += shifts[j] * values[j].std()
+    if messy:
+        _distort(values, coarse, rng)
     for constant in np.flatnonzero(np.ptp(values, axis=1) == 0):
         values[constant, rng.integers(rows)] += 1
     levels = np.array([len(np.unique(each)) if (each[:20] % 1 == 0).all() else 0 for each in values])
@@ -129,7 +131,7 @@ def _assorted(rng: Generator) -> Column:
 
 def _tables(rng: Generator) -> Column:
     """Categories, with their own probabilities for each combination of the parents."""
-    most, concentration = rng.choice([2, 3, 5], p=[0.5, 0.25, 0.25]), log_uniform(rng, 0.3, 2)
+    most, concentration = rng.choice([2, 3, 5], p=[0.5, 0.25, 0.25]), log_uniform(rng, 0.4, 2)
 
     def column(parents: np.ndarray) -> np.ndarray:
         combination = np.zeros(len(parents), int)
@@ -154,26 +156,25 @@ def _cut(values: np.ndarray, levels: int, rng: Generator, ordered: bool = True) 
     return codes if ordered else rng.permutation(levels)[codes]
 
 
-def _distort(values: np.ndarray, rng: Generator) -> None:
-    """What real measurements suffer from: skewed scales, coarse levels, noise of their own, or unseen batches."""
-    chance, size = rng.random(), len(values)
-    if chance > 0.2:
-        return
-    measured = np.flatnonzero(values[:, 0] % 1)
-    scores = _unit(values[measured].T).T
-    if rng.random() < 0.4:
-        scores += rng.normal(size=scores.shape) * rng.uniform(0.05, 0.4)
-    if rng.random() < 0.4:
-        batches = rng.integers(2, 10)
-        shifts = rng.normal(size=(size, batches))[measured] * rng.uniform(0.1, 0.6)
-        scores += shifts[:, rng.integers(batches, size=values.shape[1])]
-    levels = rng.integers(2, 6)
-    for v, score in zip(measured, scores, strict=True):
-        if chance < 0.08:
-            values[v] = _cut(score, levels, rng)
-        else:
-            values[v] = np.exp(np.clip(score, -5, 5) * rng.uniform(0.1, 1)) if chance < 0.17 else score
+def _conditions(size: int, rows: int, rng: Generator) -> np.ndarray:
+    """Shifts from unrecorded conditions, such as batches or treatments: small for most variables, large for a few."""
+    count = rng.integers(2, 11)
+    shifts = rng.standard_t(2, (size, count)).clip(-8, 8) * rng.uniform(0.1, 0.5)
+    return shifts[:, rng.integers(count, size=rows)]
+
+
+def _distort(values: np.ndarray, coarse: bool, rng: Generator) -> None:
+    """What real measurements suffer from: noise of their own, and coarse levels or a skewed scale."""
+    error, levels, skew = rng.uniform(-0.3, 0.4), rng.choice([2, 3, 3, 4, 5]), rng.uniform(-0.3, 1)
+    for v in np.flatnonzero(values[:, 0] % 1):
+        values[v] = _unit(values[v]) + max(error, 0) * rng.normal(size=values.shape[1])
+        if coarse:
+            values[v] = _cut(values[v], levels, rng)
+        elif skew > 0:
+            values[v] = np.exp(values[v].clip(-5, 5) * skew * rng.uniform(0.5, 1.2))
 
 
 FAMILIES = (_linear, _gaussian_process, _cosines, _sigmoids, _assorted, _tables, _scores)
-FAMILY_SHARES = (0.29, 0.33, 0.05, 0.04, 0.11, 0.14, 0.04)
+FAMILY_SHARES = (0.27, 0.27, 0.04, 0.04, 0.15, 0.19, 0.04)
+MESSY_SHARES = (0.33, 0.08, 0.1, 0.15, 0.45, 0, 0)
+"""How many of each family's systems are measured as badly as real ones."""
