@@ -49,10 +49,10 @@ def open_source(source: Source) -> Iterator[IO[bytes]]:
     """The file as it is stored."""
     name = source_name(source)
     try:
-        stream = BytesIO(source.content) if isinstance(source, Upload) else Path(source).expanduser().open("rb")  # noqa: SIM115
+        stream = BytesIO(source.content) if isinstance(source, Upload) else Path(source).open("rb")
     except FileNotFoundError:
         raise InputError(f'There is no file "{source}". Check the path.') from None
-    except (OSError, ValueError, RuntimeError) as error:
+    except (OSError, ValueError) as error:
         raise InputError(f'"{name}" cannot be opened: {getattr(error, "strerror", error)}. Check the path.') from None
     with stream:
         yield stream

@@ -1,0 +1,169 @@
+"""`read_data`: any data file as a Dataset. Reading never changes a value."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from io import BytesIO
+from os.path import isdir, isfile
+from pathlib import Path
+from typing import IO
+
+import pandas as pd
+
+from causal_core.dataset import ColumnType, Dataset, from_expression, from_table
+from causal_core.errors import InputError, counted, quoted
+from causal_core.io.archive import Members, archive_members, folder_members
+from causal_core.io.expression.gct import is_gct, read_gct
+from causal_core.io.expression.geo import is_geo, read_geo
+from causal_core.io.expression.tenx import find_matrices, read_tenx
+from causal_core.io.tables.delimited import SEPARATORS, Dialect, Table, read_delimited
+from causal_core.io.tables.margins import trim
+from causal_core.io.tables.table import is_binary_table, read_table
+from causal_core.io.text import Source, Upload, decode, open_source, read_bytes, source_name, source_suffix
+from causal_core.tabular.columns import CellRules
+from causal_core.tabular.expression import tidy_facts
+from causal_core.tabular.numbers import Decimal
+
+_HDF5 = b"\x89HDF"
+_FOREIGN = {
+    **dict.fromkeys((".pkl", ".pickle", ".npy", ".npz", ".pt"), "Python"),
+    **dict.fromkeys((".rds", ".rdata", ".rda"), "R"),
+    **dict.fromkeys((".sav", ".dta", ".sas7bdat", ".mat", ".json", ".loom"), "the program that wrote it"),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Wishes:
+    """The user's overrides."""
+
+    genes_in_rows: bool | None
+    sheet: str | int | None
+    layer: str | None
+    dialect: Dialect
+    rules: CellRules
+
+
+def read_data(
+    source: Source,
+    *,
+    genes_in_rows: bool | None = None,
+    sheet: str | int | None = None,
+    layer: str | None = None,
+    types: Mapping[str, ColumnType] | None = None,
+    missing: Sequence[str] | None = None,
+    separator: str | None = None,
+    decimal: Decimal | None = None,
+    header: bool | None = None,
+) -> Dataset:
+    """Read a table or an expression matrix. Each keyword overrides a decision that the notes report.
+
+    `sheet` picks an Excel sheet, and `layer` a matrix of an h5ad file or a 10x archive. `missing` lists further
+    texts that mark a missing cell.
+    """
+    name = source_name(source)
+    if separator is not None and separator not in SEPARATORS:
+        raise InputError(f"The separator must be one of these: {', '.join(SEPARATORS.values())}.")
+    if decimal not in (None, ".", ","):
+        raise InputError('The decimal mark must be "." or ",".')
+    missing = [missing] if isinstance(missing, str) else [str(text) for text in missing or ()]
+    reading = {"genes_in_rows": genes_in_rows, "sheet": sheet, "layer": layer, "types": dict(types or {}) or None}
+    reading |= {"missing": missing or None, "separator": separator, "decimal": decimal, "header": header}
+    dialect, rules = (
+        Dialect(separator=separator, decimal=decimal, header=header),
+        CellRules(types=types or {}, missing=missing),
+    )
+    data = _read(source, _Wishes(genes_in_rows=genes_in_rows, sheet=sheet, layer=layer, dialect=dialect, rules=rules))
+    for option, value in (("sheet", sheet), ("layer", layer)):
+        if value is not None and option not in data.origin.get("choices", {}):
+            raise InputError(f'"{name}" has no {option}s to choose from. Leave that option out.')
+    given = {option: value for option, value in reading.items() if value is not None}
+    return replace(data, name=name, origin={"file": name, "reading": given, **data.origin})
+
+
+def _read(source: Source, wishes: _Wishes, nested: bool = False) -> Dataset:
+    name, suffix = source_name(source), source_suffix(source)
+    if suffix in _FOREIGN:
+        raise InputError(f'"{name}" is not in a format that can be read. Save it from {_FOREIGN[suffix]} as CSV.')
+    if not isinstance(source, Upload) and (data := _read_in_place(Path(source), wishes)):
+        return data
+    upload = Upload(name, read_bytes(source))
+    if upload.content.startswith(_HDF5):
+        return _read_hdf5(BytesIO(upload.content), name, wishes)
+    if is_binary_table(upload):
+        return _from_table(read_table(upload, wishes.dialect, wishes.sheet), wishes)
+    if not nested and (upload.content.startswith(b"PK\x03\x04") or upload.content[257:262] == b"ustar"):
+        return _read_members(archive_members(upload), name, wishes)
+    text = decode(upload.content, name)
+    del upload
+    return _read_text(text, wishes)
+
+
+def _read_in_place(path: Path, wishes: _Wishes) -> Dataset | None:
+    """What only a path allows: a folder, the files beside a matrix, and an h5ad file too large to hold as bytes."""
+    if isdir(path):  # noqa: PTH112  Path.is_dir raises on a name that is too long.
+        return _read_members(folder_members(path), source_name(path), wishes)
+    if not isfile(path):  # noqa: PTH113
+        return None
+    if source_suffix(path) == ".mtx":
+        return from_expression(read_tenx(folder_members(path.parent), path.name))
+    with open_source(path) as stream:
+        return _read_hdf5(stream, path.name, wishes) if stream.read(4) == _HDF5 else None
+
+
+def _read_members(members: Members, name: str, wishes: _Wishes) -> Dataset:
+    if not (matrices := find_matrices(members)):
+        if len(members) == 1:
+            return _read(next(iter(members.values()))(), wishes, nested=True)
+        held = quoted(members, 4) or "nothing"
+        raise InputError(f'"{name}" holds {held}. Open one table, or 10x\'s matrix, features and barcodes together.')
+    chosen = wishes.layer or matrices[0]
+    if chosen not in matrices:
+        raise InputError(f'"{name}" has no matrix "{chosen}". Choose from {quoted(matrices)}.')
+    data = from_expression(read_tenx(members, chosen))
+    notes = [f'Read "{chosen}", one of {len(matrices)} matrices.'] if len(matrices) > 1 else []
+    return replace(data.with_notes(*notes), origin={"choices": {"layer": list(dict.fromkeys([chosen, *matrices]))}})
+
+
+def _read_hdf5(stream: IO[bytes], name: str, wishes: _Wishes) -> Dataset:
+    from causal_core.io.expression.h5ad import read_hdf5
+
+    expression, layers = read_hdf5(stream, name, wishes.layer)
+    return replace(from_expression(expression), origin={"choices": {"layer": layers}} if layers else {})
+
+
+def _read_text(text: str, wishes: _Wishes) -> Dataset:
+    if text.startswith("%%MatrixMarket"):
+        raise InputError(
+            "A 10x matrix has no names. Open it together with its features and barcodes, or zip the three."
+        )
+    if is_geo(text):
+        table, samples = read_geo(text)
+        return _from_table(table, wishes, samples)
+    if is_gct(text):
+        table, samples, gene_facts = read_gct(text)
+        rules = replace(wishes.rules, types=dict.fromkeys(gene_facts, "label"))
+        return _from_table(table, replace(wishes, rules=rules), samples)
+    return _from_table(trim(read_delimited(text, wishes.dialect)), wishes)
+
+
+def _from_table(table: Table, wishes: _Wishes, samples: pd.DataFrame | None = None) -> Dataset:
+    """Facts about `samples` come with the formats that keep genes in rows."""
+    in_rows = True if wishes.genes_in_rows is None and samples is not None else wishes.genes_in_rows
+    data = from_table(table.frame, replace(wishes.rules, decimal=table.decimal), in_rows)
+    notes = list(table.notes)
+    if data.origin.get("genes_in_rows") and (samples is not None or table.subheaders):
+        data = replace(data, annotations=_sample_facts(table, samples, data.frame.index))
+    elif table.subheaders:
+        first = quoted(filter(None, table.subheaders[0]), 3)
+        notes.append(f"Skipped {counted(len(table.subheaders), 'row')} of words below the header: {first}.")
+    origin = {"genes_in_rows": False, **data.origin} | ({"choices": table.choices} if table.choices else {})
+    return replace(data.with_notes(*notes), origin=origin)
+
+
+def _sample_facts(table: Table, samples: pd.DataFrame | None, names: pd.Index) -> pd.DataFrame | None:
+    """Rows of words below the header, such as "batch", describe the samples above them."""
+    if samples is None:
+        rows = pd.DataFrame(
+            {row[0] or f"row {i + 2}": row for i, row in enumerate(table.subheaders)}, table.frame.columns
+        )
+        samples = rows[~rows.index.duplicated()].reindex(names)
+    return tidy_facts(samples, names) if samples.shape[1] and len(samples) == len(names) else None

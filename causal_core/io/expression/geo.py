@@ -1,0 +1,61 @@
+"""GEO's series matrices, and its platform (GPL) tables."""
+
+import csv
+import re
+
+import pandas as pd
+
+from causal_core.errors import InputError, quoted
+from causal_core.io.tables.delimited import Dialect, Table, read_delimited
+from causal_core.io.tables.margins import trim
+
+_BEGIN = re.compile(r'^"?!(series_matrix|platform)_table_begin.*\n', re.M)
+_END = re.compile(r'^"?!(series_matrix|platform)_table_end', re.M)
+_DESCRIBES_SAMPLES = ("!Sample_title", "!Sample_source_name_ch1")
+
+
+def is_geo(text: str) -> bool:
+    return bool(re.match(r'\s*"?(![A-Z][a-z]+_\w+|!series_matrix_table_begin|\^(Annotation|PLATFORM|DATABASE))', text))
+
+
+def read_geo(text: str) -> tuple[Table, pd.DataFrame]:
+    """The table between the markers, and the facts about its samples."""
+    begin = _BEGIN.search(text)
+    end = _END.search(text, max(begin.end(), text.rfind("_table_end") - 20)) if begin else None
+    if not begin or not end:
+        raise InputError("This GEO file stops before the end of its table. Download it again.")
+    lines = [line for line in text[: begin.start()].splitlines() if line.startswith("!S")]
+    try:
+        about = [row for line in lines for row in csv.reader([line], delimiter="\t")]
+    except csv.Error:
+        raise InputError("This GEO file has a damaged description. Download it again.") from None
+    body = text[begin.end() : end.start()]
+    if body.count("\n") < 2:
+        files = [row[1].rpartition("/")[2] for row in about if row[0] == "!Series_supplementary_file" and row[1:]]
+        raise InputError(
+            "This series matrix has no values: GEO keeps this series' counts in its supplementary files"
+            f"{f' ({quoted(files, 3)})' if files else ''}. Download the counts from the series' page, and open those."
+        )
+    table = trim(read_delimited(body, Dialect(separator="\t", header=True)))
+    return table, _sample_facts(about, table.frame.shape[1] - 1)
+
+
+def sample_facts_only(text: str) -> pd.DataFrame:
+    """A series matrix as a sample sheet, for counts that came from its supplementary files."""
+    head = text.partition("!series_matrix_table_begin")[0]
+    about = [line.replace('"', "").split("\t") for line in head.splitlines() if line.startswith("!Sample_")]
+    accessions = next((row[1:] for row in about if row[0] == "!Sample_geo_accession"), [])
+    return _sample_facts(about, len(accessions)).assign(accession=accessions)
+
+
+def _sample_facts(about: list[list[str]], samples: int) -> pd.DataFrame:
+    """Characteristics are "key: value" cells, and one line may hold different keys for different samples."""
+    facts: list[dict[str, str]] = [{} for _ in range(samples)]
+    for name, *cells in about:
+        for sample, cell in zip(facts, cells, strict=False):
+            if name in _DESCRIBES_SAMPLES:
+                sample[name.removeprefix("!Sample_").removesuffix("_name_ch1")] = cell
+            elif name == "!Sample_characteristics_ch1" and ":" in cell:
+                key, _, value = cell.partition(":")
+                sample[key.strip()] = value.strip()
+    return pd.DataFrame(facts)

@@ -1,0 +1,1 @@
+"""Files that hold one table: delimited text, Excel and Parquet."""

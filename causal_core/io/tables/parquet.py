@@ -1,0 +1,29 @@
+"""Parquet files."""
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet
+
+from causal_core.errors import InputError
+from causal_core.io.limits import check_shape
+from causal_core.io.tables.delimited import Table
+from causal_core.io.text import MAX_BYTES, Upload, check_size
+
+
+def read_parquet(upload: Upload) -> Table:
+    try:
+        file = pyarrow.parquet.ParquetFile(pa.BufferReader(upload.content))
+        about = file.metadata
+        check_shape(about.num_rows, about.num_columns)
+        unpacked = sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups))
+        check_size(upload.name, unpacked, 2 * MAX_BYTES)
+        frame = file.read().to_pandas()
+    except InputError:
+        raise
+    except (pa.ArrowException, OSError, ValueError, KeyError, TypeError):
+        raise InputError(f'"{upload.name}" is a damaged or incomplete Parquet file. Save it again.') from None
+    if frame.empty:
+        raise InputError("The file is empty. It needs a row for each sample and a column for each variable.")
+    if frame.index.nlevels > 1 or frame.index.name or not pd.api.types.is_integer_dtype(frame.index):
+        frame = frame.reset_index(names=[str(name or "") for name in frame.index.names], allow_duplicates=True)
+    return Table(frame=frame.set_axis([str(name) for name in frame.columns], axis=1).reset_index(drop=True))

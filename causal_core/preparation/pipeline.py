@@ -1,0 +1,214 @@
+"""`prepare`: from expression data as read to a dense table of chosen genes. The input is never changed."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from numbers import Integral
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from causal_core.dataset import DataLike, Dataset, as_dataset
+from causal_core.errors import InputError, counted, quoted
+from causal_core.evaluate.matching import match_truth
+from causal_core.graphs.graph import Edge, Graph
+from causal_core.io.limits import check_shape
+from causal_core.matrix import column_blocks, column_moments, dense
+from causal_core.preparation import selection
+from causal_core.preparation.adjustment import adjust, default_adjustments
+from causal_core.preparation.joins import TableLike, add_sample_sheet, add_symbols, table_name
+from causal_core.preparation.scale import Transform, are_scaled, plan_transform, survey
+from causal_core.preparation.symbols import default_symbol_column, rename
+from causal_core.tabular.columns import holds_numbers
+from causal_core.tabular.expression import MERGE_RULE, strongest_of_each, tidy_facts
+from causal_core.tabular.labels import names_a_sample_fact
+
+TopGenes = int | Literal["all"] | None
+
+
+def prepare(
+    data: DataLike,
+    *,
+    top_genes: TopGenes = None,
+    genes: Sequence[str] | str | None = None,
+    symbols: TableLike | Literal[False] | None = None,
+    sample_sheet: TableLike | None = None,
+    keep: Mapping[str, Any] | None = None,
+    adjust_for: Sequence[str] | str | Literal[False] | None = None,
+    normalise: bool | None = None,
+    log: bool | None = None,
+    drop_unexpressed: bool | None = None,
+) -> Dataset:
+    """Filter samples, normalise, name and select genes, and adjust for cell type and batch. Each step is a note.
+
+    None leaves a choice to the data. `genes` are kept by name, beside any `top_genes`. `symbols` is a column of
+    `data.genes` or a table. `keep` maps an annotation to the values to keep. Without any keyword, a table that
+    is not expression data is returned as it is.
+    """
+    data = as_dataset(data)
+    options = {
+        "top_genes": _check_top(top_genes),
+        "normalise": normalise,
+        "log": log,
+        "drop_unexpressed": drop_unexpressed,
+    }
+    options |= {
+        "genes": selection.split_list(genes) if isinstance(genes, str) else _texts(genes),
+        "keep": {name: _texts(values) or [] for name, values in keep.items()} if keep else None,
+        "adjust_for": [] if adjust_for is False else _texts(adjust_for),
+    }
+    options = {name: value for name, value in options.items() if value is not None}
+    if (
+        not options
+        and symbols is None
+        and sample_sheet is None
+        and (not data.is_expression or "preparation" in data.origin)
+    ):
+        return data
+    data = as_expression(data)
+    if sample_sheet is not None:
+        data = add_sample_sheet(data, sample_sheet)
+    data, symbol_column = _with_symbols(data, symbols)
+    prepared, steps, adjusted = _run(data, symbol_column, **options)
+    for name, table in (("symbols", symbols), ("sample_sheet", sample_sheet)):
+        if table is not None:
+            options[name] = (
+                os.fspath(table) if isinstance(table, str | os.PathLike) else table is not False and table_name(table)
+            )
+    record = {"options": options, "steps": steps, "adjusted_for": adjusted, "symbols": symbol_column}
+    return replace(prepared, origin={**data.origin, "preparation": record}).with_notes(*steps)
+
+
+def _check_top(top_genes: Any) -> TopGenes:
+    if isinstance(top_genes, Integral) and int(top_genes) >= 2:
+        return int(top_genes)
+    if top_genes not in (None, "all"):
+        raise InputError(f'The number of top genes must be a whole number from 2 up, or "all", not {top_genes}.')
+    return "all" if top_genes else None
+
+
+def _texts(values: Any) -> list[str] | None:
+    return None if values is None else [str(value) for value in ([values] if np.isscalar(values) else values)]
+
+
+def as_expression(data: Dataset) -> Dataset:
+    """Take an ordinary table's numbers as genes, and its other columns as annotations."""
+    if data.is_expression:
+        return data
+    numbers = [
+        name for name, dtype in data.frame.dtypes.items() if holds_numbers(dtype) and data.types[name] != "label"
+    ]
+    numbers = [name for name in numbers if not names_a_sample_fact(name)]
+    if len(numbers) < 2:
+        raise InputError("Expression data need at least two columns of numbers.")
+    facts = tidy_facts(data.frame.drop(columns=numbers), data.frame.index)
+    notes = [f"Took {quoted(facts.columns)} as facts about the samples."] if facts.shape[1] else []
+    return replace(
+        data,
+        frame=data.frame[numbers],
+        types=dict.fromkeys(numbers, "continuous"),
+        annotations=facts if facts.shape[1] else data.annotations,
+        genes=pd.DataFrame(index=pd.Index(numbers)),
+    ).with_notes(*notes)
+
+
+def _with_symbols(data: Dataset, symbols: TableLike | Literal[False] | None) -> tuple[Dataset, str | None]:
+    assert data.genes is not None
+    if symbols is None or symbols is False:
+        return data, default_symbol_column(data.genes) if symbols is None and "preparation" not in data.origin else None
+    if isinstance(symbols, str) and symbols in data.genes:
+        return data, symbols
+    if isinstance(symbols, str) and not os.path.exists(symbols):  # noqa: PTH110
+        columns = f" Its columns about genes are {quoted(data.genes.columns)}." if data.genes.shape[1] else ""
+        raise InputError(f'"{symbols}" is neither a file of gene symbols nor a column of the data.{columns}')
+    return add_symbols(data, symbols), table_name(symbols)
+
+
+def _run(
+    data: Dataset,
+    symbol_column: str | None,
+    *,
+    keep: Mapping[str, Sequence[str]] | None = None,
+    normalise: bool | None = None,
+    log: bool | None = None,
+    adjust_for: list[str] | None = None,
+    **choice: Any,
+) -> tuple[Dataset, list[str], list[str]]:
+    """The prepared data, the steps taken, and the annotations that were adjusted for."""
+    assert data.genes is not None
+    rows, steps = selection.choose_samples(data.annotations, len(data.frame), keep or {})
+    transform, transform_steps = plan_transform(survey(data.frame), rows, normalise, log)
+    names, naming_steps = rename(data.genes, symbol_column)
+    kept, choosing_steps = _choose_genes(data.frame, names, transform, **choice)
+    rows = transform.rows
+    check_shape(int(rows.sum()), len(kept))
+    values = dense(transform.blocks(data.frame.iloc[:, kept]), (int(rows.sum()), len(kept)))
+    annotations = None if data.annotations is None else data.annotations[rows]
+    adjust_for = default_adjustments(annotations, values) if adjust_for is None else adjust_for
+    steps += [*transform_steps, *naming_steps, *choosing_steps, *adjust(values, annotations, adjust_for)]
+
+    labels = {"index": data.frame.index[rows], "columns": names[kept]}
+    changed = transform.log or transform.factors is not None or adjust_for or data.untransformed is not None
+    prepared = replace(
+        data,
+        frame=pd.DataFrame(values, **labels, copy=False),
+        types=dict.fromkeys(names[kept], "continuous"),
+        annotations=annotations,
+        genes=data.genes.iloc[kept]
+        .assign(**{"id": data.genes.index[kept]} if symbol_column else {})
+        .set_axis(names[kept]),
+        untransformed=pd.DataFrame(_as_read(data, rows, kept), **labels, copy=False) if changed else None,
+        truth=data.truth and _restrict(data.truth, dict(zip(data.frame.columns, names, strict=True)), names[kept]),
+    )
+    return prepared, steps, adjust_for
+
+
+def _choose_genes(
+    frame: pd.DataFrame,
+    names: pd.Index,
+    transform: Transform,
+    *,
+    top_genes: TopGenes = None,
+    genes: list[str] | None = None,
+    drop_unexpressed: bool = True,
+) -> tuple[np.ndarray, list[str]]:
+    """The positions of the genes that stay."""
+    samples, steps = int(transform.rows.sum()), []
+    moments = column_moments(transform.blocks(frame))
+    candidates = np.isin(np.arange(len(names)), strongest_of_each(names, moments.mean))
+    if not candidates.all():
+        merged = counted(names[~candidates].nunique(), "gene")
+        steps.append(f"Merged the probes of {merged} by keeping {MERGE_RULE}, which leaves {candidates.sum():,} genes.")
+    chosen = np.zeros(len(names), bool)
+    if genes:
+        listed, listing_steps = selection.listed_genes(names, frame.columns, genes)
+        chosen, steps = listed & candidates, steps + listing_steps
+        if top_genes is None:
+            return np.flatnonzero(chosen), steps
+    if drop_unexpressed:
+        candidates, dropping_steps = selection.expressed(moments, samples, candidates)
+        steps += dropping_steps
+    top = len(names) if top_genes == "all" else top_genes or selection.DEFAULT_TOP_GENES
+    if top < candidates.sum() and are_scaled(moments, samples):
+        problem = "The genes are already scaled, so their variance says nothing"
+        if top_genes is not None:
+            raise InputError(f"{problem}. Use unscaled values, list the genes to keep, or keep all.")
+        steps.append(f"{problem}. Kept them all.")
+    elif top < candidates.sum():
+        steps.append(f"Kept the {top:,} most variable of {candidates.sum():,} genes.")
+        candidates = selection.most_variable(names, moments.variance, candidates, top)
+    return np.flatnonzero(chosen | candidates), steps
+
+
+def _as_read(data: Dataset, rows: np.ndarray, kept: np.ndarray) -> np.ndarray:
+    original = data.original_frame().iloc[:, kept]
+    dtype = np.result_type(*{getattr(dtype, "subtype", dtype) for dtype in original.dtypes})
+    return dense(column_blocks(original, rows), (int(rows.sum()), len(kept)), dtype)
+
+
+def _restrict(truth: Graph, symbol_of: Mapping[str, str], kept: pd.Index) -> Graph:
+    def renamed(edges: Iterable[Edge]) -> list[Edge]:
+        return [(symbol_of.get(source, source), symbol_of.get(target, target)) for source, target in edges]
+
+    return match_truth(Graph.from_edges(renamed(truth.edges), kept, renamed(truth.undirected), truth.notes), kept)

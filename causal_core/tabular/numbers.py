@@ -1,0 +1,80 @@
+"""Numbers and missing cells as people and spreadsheets spell them."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Iterable
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+Decimal = Literal[".", ","]
+
+_EXCEL_ERRORS = ("#N/A", "#NV", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!")
+MISSING = frozenset({"", "NA", "N/A", "na", "n/a", "NaN", "nan", "NULL", "null", "<NA>", *_EXCEL_ERRORS})
+MISSING_NUMBER = MISSING | {
+    "-",
+    "--",
+    "–",
+    "—",
+    "?",
+    ".",
+    "None",
+    "none",
+    "missing",
+    "Na",
+    "N/a",
+    "NAN",
+    "n.a.",
+    "N.A.",
+}
+"""Among words, these could be categories. Among numbers they are gaps."""
+
+_PLAIN = r"^-?(0|[1-9]\d*)$|^-?(0|[1-9]\d*)\.(\d{1,2}|\d{4,})([eE][+-]?\d+)?$"
+_UNIT = re.compile(r"^(-?)[$€£¥] ?| ?[$€£¥%]$")
+_SPELLED = {
+    mark: re.compile(
+        rf"[+-]?((\d+|[1-9]\d{{0,2}}([{group} '’]\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)([eE][+-]?\d+)?|[+-]?[Ii]nf(inity)?",
+        re.ASCII,
+    )
+    for mark, group in ((".", ","), (",", "."))
+}
+
+
+def readings(cell: str) -> dict[str, float]:
+    """The cell's value under each decimal mark that makes it a number. "1,234" has two."""
+    text = _UNIT.sub(r"\1", unicodedata.normalize("NFKC", cell).strip().replace("−", "-"))
+    return {
+        mark: float(re.sub(rf"[^\w+{mark}-]", "", text).replace(",", "."))
+        for mark, spelled in _SPELLED.items()
+        if spelled.fullmatch(text)
+    }
+
+
+def is_number(cell: str) -> bool:
+    return bool(readings(cell))
+
+
+def decimal_mark(cells: Iterable[str]) -> Decimal | None:
+    """The mark of most numbers that can be read only one way."""
+    marks = [mark for found in map(readings, cells) if len(found) == 1 for mark in found]
+    if not marks:
+        return None
+    return "," if marks.count(",") > marks.count(".") else "."
+
+
+def parse_numbers(cells: pd.Series, decimal: Decimal, missing: Collection[str]) -> tuple[np.ndarray, np.ndarray]:
+    """Cells as numbers with NaN elsewhere, and a mask of those that are neither a number nor a gap."""
+    text = pc.utf8_trim_whitespace(pa.array(cells.astype("string[pyarrow]"))).fill_null("")
+    plain = pc.match_substring_regex(text, _PLAIN)
+    values = np.array(pc.if_else(plain, text, None).cast(pa.float64()))
+    rest = np.flatnonzero(np.isnan(values))
+    codes, spellings = pd.factorize(np.array(text.take(rest), object))
+    found = [{} if spelling in missing else readings(spelling) for spelling in spellings]
+    values[rest] = np.array([ways.get(decimal, next(iter(ways.values()), np.nan)) for ways in found], float)[codes]
+    gaps = np.array([spelling in MISSING_NUMBER or spelling in missing for spelling in spellings], bool)
+    words = np.isnan(values)
+    words[rest[gaps[codes]]] = False
+    return values, words
