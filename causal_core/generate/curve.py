@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -85,7 +84,8 @@ def _fit_on_scale(
     return -np.log(np.abs(noise).mean() * unit * scale.unit + 1e-300) - log_spread.mean() - stretch, curve, noise
 
 
-class _Centre(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class _Centre:
     index: Weights
     bend: Weights | None
     fitted: np.ndarray

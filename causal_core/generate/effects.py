@@ -72,7 +72,7 @@ def dose_response(
     """
     column, position = model.column(cause), _position(model.column(effect), category)
     grid = _usual_doses(model, cause, seed) if doses is None else np.array([column.parse(dose) for dose in doses])
-    outcomes = [_outcome(_draw(model, ROWS, {cause: dose}, [effect], seed)[effect], position) for dose in grid]
+    outcomes = _outcomes(model, cause, effect, grid, position, seed)
     repeated = np.repeat(grid, ROWS_PER_FIT)
     fits = [_draw(model, len(repeated), {cause: repeated}, [effect], seed, plausible) for plausible in range(DRAWS)]
     curves = np.array([_outcome(fit[effect], position).reshape(len(grid), -1).mean(axis=1) for fit in fits])
@@ -81,6 +81,13 @@ def dose_response(
     limits = (-np.inf, np.inf) if position is None else (0, 1)
     low, high = (mean - margin).clip(*limits), (mean + margin).clip(*limits)
     return pd.DataFrame({"dose": column.decode(grid), "mean": mean, "low": low, "high": high})
+
+
+def mean_response(model: Model, cause: str, effect: str, doses: Sequence[Any], category: Any = None) -> pd.DataFrame:
+    """dose, mean: the curve of `dose_response` without its band."""
+    grid = np.array([model.column(cause).parse(dose) for dose in doses])
+    outcomes = _outcomes(model, cause, effect, grid, _position(model.column(effect), category), seed=0)
+    return pd.DataFrame({"dose": doses, "mean": np.mean(outcomes, axis=1)})
 
 
 def observed_response(model: Model, real: pd.DataFrame, cause: str, effect: str, category: Any = None) -> pd.DataFrame:
@@ -107,6 +114,13 @@ def true_response(
         world = simulate(**scenario | rows | {"do": scenario.get("do", {}) | {cause: dose}})
         means.append(_outcome(outcome.encode(world.frame[effect]), _position(outcome, category)).mean())
     return pd.DataFrame({"dose": doses, "mean": means})
+
+
+def _outcomes(
+    model: Model, cause: str, effect: str, grid: np.ndarray, position: float | None, seed: int
+) -> list[np.ndarray]:
+    """Every dose meets the same noise, which keeps the curve smooth."""
+    return [_outcome(_draw(model, ROWS, {cause: dose}, [effect], seed)[effect], position) for dose in grid]
 
 
 def _usual_doses(model: Model, cause: str, seed: int) -> np.ndarray:

@@ -115,7 +115,8 @@ class Basis:
         pairs = tuple(combinations(range(len(inputs)), 2)) if len(inputs) ** 2 < 3 * MAX_PRODUCTS else ()
         if sum(len(lines[a]) * len(lines[b]) for a, b in pairs) > min(MAX_PRODUCTS, rows // 2):
             pairs = ()
-        centres, sharpness = np.empty((0, 0), np.float32), ()
+        centres = np.empty((0, 0), np.float32)
+        sharpness: tuple[float, ...] = ()
         if len(inputs) > 1:
             count = min(BUMPS, rows // 8) if numbers else TABLE_CELLS
             centres, sharpness = _place_bumps(coordinates(np.vstack(lines)), count, smooth=numbers > 0)

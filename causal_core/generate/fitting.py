@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
@@ -12,7 +13,6 @@ from threadpoolctl import threadpool_limits
 from causal_core.compute import thread_count
 from causal_core.generate.mechanism import Mechanism, fit_mechanism
 from causal_core.generate.table import Table
-from causal_core.graphs.graph import Graph
 from causal_core.progress import OnProgress, Progress
 
 if TYPE_CHECKING:
@@ -29,14 +29,17 @@ class Variable:
     network: Network | None = None
 
 
-def fit_variables(table: Table, dag: Graph, seed: int, device: str, progress: OnProgress) -> dict[str, Variable]:
+def fit_variables(
+    table: Table, families: Mapping[str, Sequence[str]], seed: int, device: str, progress: OnProgress
+) -> dict[str, Variable]:
+    """`families` maps each variable to its parents. Work goes by name, so the column order cannot matter."""
     from causal_core.generate.noise import train_networks
 
-    names = sorted(table.columns)
+    names = sorted(families)
     streams = dict(zip(names, np.random.default_rng(seed).spawn(len(names)), strict=True))
 
     def fit(name: str) -> tuple[Variable, np.ndarray, np.ndarray]:
-        parents = tuple(sorted(parent for parent in dag.parents[name] if table.columns[parent].spread))
+        parents = tuple(sorted(parent for parent in families[name] if table.columns[parent].spread))
         values, inputs = table.family(name, parents)
         columns = [table.columns[parent] for parent in parents]
         mechanism, scores = fit_mechanism(table.columns[name], values, columns, inputs, streams[name])
@@ -59,4 +62,4 @@ def fit_variables(table: Table, dag: Graph, seed: int, device: str, progress: On
             for name, network in zip(scores, networks, strict=True):
                 variables[name] = replace(variables[name], network=network)
     progress(Progress(1.0, "Fitted"))
-    return {name: variables[name] for name in table.columns}
+    return {name: variables[name] for name in families}

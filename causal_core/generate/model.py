@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
@@ -17,11 +17,11 @@ from causal_core.dataset import DataLike, as_dataset
 from causal_core.errors import InputError, quoted
 from causal_core.generate.columns import Column
 from causal_core.generate.fitting import Variable, fit_variables
-from causal_core.generate.structure import admissible_dag, respelled
+from causal_core.generate.structure import admissible_dag, alternative_dags, respelled
 from causal_core.generate.table import training_table
 from causal_core.graphs.graph import Graph, GraphLike, as_graph
 from causal_core.names import match_names
-from causal_core.progress import OnProgress, ignore_progress
+from causal_core.progress import OnProgress, Progress, ignore_progress
 
 if TYPE_CHECKING:
     from causal_core.generate.mechanism import Outlook
@@ -38,7 +38,9 @@ class Model:
     variables: Mapping[str, Variable]
     """In the data's column order."""
     notes: tuple[str, ...]
+    seed: int
     device: str
+    """Where the diffusions were trained."""
 
     def sample(self, rows: int = 1000, *, do: Mapping[str, Any] | None = None, seed: int = 0) -> pd.DataFrame:
         """New rows in the data's own units and types. `do` sets variables, whatever their parents are.
@@ -123,7 +125,7 @@ class Model:
             contexts = np.array([outlooks[name].context for name in networks])
             noise = np.array([scores[name] for name in networks])
             full_seed = int(rng.integers(2**62)) if full else None
-            denoised = denoise(list(networks.values()), contexts, noise, self.device, full_seed)
+            denoised = denoise(list(networks.values()), contexts, noise, full_seed)
             scores.update(zip(networks, denoised.astype(float), strict=True))
         return scores
 
@@ -136,14 +138,28 @@ def fit_model(
     table = training_table(as_dataset(data), seed)
     given = respelled(as_graph(graph), list(table.columns))
     dag, device = admissible_dag(given, list(table.columns)), choose_device(device)
-    variables = fit_variables(table, dag, seed, device, progress or ignore_progress)
+    variables = fit_variables(table, dag.parents, seed, device, progress or ignore_progress)
     notes = list(table.notes)
     if absent := [name for name in table.columns if name not in given.parents]:
         notes.append(f"The graph does not mention {quoted(absent)}. Each is drawn independently of the rest.")
     if dag.undirected:
         chosen = quoted(f"{source} → {target}" for source, target in sorted(dag.undirected))
         notes.append(f"The graph leaves some directions open. The model uses {chosen}.")
-    return Model(graph=dag, variables=variables, notes=tuple(notes), device=device)
+    return Model(graph=dag, variables=variables, notes=tuple(notes), seed=seed, device=device)
+
+
+def fit_alternatives(
+    model: Model, data: DataLike, causes: Collection[str], progress: OnProgress = ignore_progress
+) -> list[Model]:
+    """A model for each other admissible direction of the plain lines at `causes`. Unchanged variables are shared."""
+    table, dags = training_table(as_dataset(data), model.seed), alternative_dags(model.graph, causes)[0]
+    models = []
+    for done, dag in enumerate(dags):
+        progress(Progress(done / len(dags), f"Direction {done + 1} of {len(dags)}"))
+        changed = {name: own for name, own in dag.parents.items() if set(own) != set(model.graph.parents[name])}
+        refitted = fit_variables(table, changed, model.seed, model.device, ignore_progress)
+        models.append(replace(model, graph=dag, variables={**model.variables, **refitted}))
+    return models
 
 
 def _whole(value: Any, name: str, *, least: int) -> int:

@@ -63,16 +63,19 @@ def train_networks(
 
 
 def denoise(
-    networks: Sequence[Network], contexts: np.ndarray, noise: np.ndarray, device: str, full_seed: int | None = None
+    networks: Sequence[Network], contexts: np.ndarray, noise: np.ndarray, full_seed: int | None = None
 ) -> np.ndarray:
-    """Turn standard normal `noise`, variables × rows, into scores. With `full_seed`, take all 1,000 steps."""
-    generator = torch.Generator(device).manual_seed(full_seed or 0)
+    """Turn standard normal `noise`, variables × rows, into scores. With `full_seed`, take all 1,000 steps.
+
+    This runs on the CPU, so a model draws rows on any machine, wherever it was trained.
+    """
+    generator = torch.Generator("cpu").manual_seed(full_seed or 0)
     denoiser = _assemble(networks, contexts.shape[-1], generator)
-    velocity = partial(denoiser, features=torch.as_tensor(contexts, device=device))
-    start = torch.as_tensor(noise, dtype=torch.float32, device=device)
+    velocity = partial(denoiser, features=torch.from_numpy(contexts))
+    start = torch.from_numpy(noise).float()
     if full_seed is None:
-        return reverse_flow(velocity, denoiser.schedule, start, SAMPLER_STEPS).cpu().numpy()
-    return reverse_process(velocity, denoiser.schedule, start, generator).cpu().numpy()
+        return reverse_flow(velocity, denoiser.schedule, start, SAMPLER_STEPS).numpy()
+    return reverse_process(velocity, denoiser.schedule, start, generator).numpy()
 
 
 def _assemble(networks: Sequence[Network], features: int, generator: torch.Generator) -> Denoiser:
@@ -106,6 +109,6 @@ def _vetted(denoiser: Denoiser, clean: Tensor, context: Tensor, generator: torch
     agreement = (guess * answer).view(len(clean), -1, rows).mean(1)
     helps = agreement.mean(1) > EVIDENCE * agreement.std(1) / rows**0.5
     factor = (agreement.mean(1) + agreement.std(1) / rows**0.5) / guess.square().mean(1)
-    denoiser.output *= factor.clamp(max=1)[:, None, None]
+    denoiser.output.mul_(factor.clamp(max=1)[:, None, None])
     weights = {name: tensor.cpu().numpy() for name, tensor in denoiser.state_dict().items()}
     return [{name: own[i] for name, own in weights.items()} if kept else None for i, kept in enumerate(helps.tolist())]

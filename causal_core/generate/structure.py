@@ -37,7 +37,7 @@ def admissible_dag(graph: Graph, variables: Sequence[str]) -> Graph:
 def alternative_dags(dag: Graph, causes: Collection[str]) -> tuple[list[Graph], bool]:
     """The other admissible directions of the plain lines at `causes`, and whether the list is complete.
 
-    Lines elsewhere cannot change the effect of setting one variable (Maathuis, Kalisch and Bühlmann 2009).
+    Lines elsewhere cannot change the answer: among equivalent DAGs it depends only on the parents of what is set.
     """
     touching = sorted(edge for edge in dag.undirected if not set(edge).isdisjoint(causes))
     others = (other for other in _orientations(dag, touching, []) if not set(touching) <= set(other.edges))

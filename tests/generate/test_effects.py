@@ -8,6 +8,7 @@ import pytest
 
 import causal_core as cc
 from causal_core.generate.effects import dose_response, observed_response, true_response, what_if
+from causal_core.generate.model import fit_alternatives
 from causal_core.generate.structure import admissible_dag, alternative_dags
 from causal_core.graphs.equivalence import cpdag
 
@@ -71,8 +72,7 @@ def test_an_open_direction_is_named_and_gives_a_range_down_to_no_effect():
     data = cc.simulate([("a", "b", 1.0)], rows=1000)
     model = cc.fit_model(data, cpdag(data.truth))
     assert "a → b" in model.notes[0]
-    others = [cc.fit_model(data, dag) for dag in alternative_dags(model.graph, ["a"])[0]]
-    shift = what_if(model, {"a": 2}, others).shifts.iloc[0]
+    shift = what_if(model, {"a": 2}, fit_alternatives(model, data, ["a"])).shifts.iloc[0]
     assert (shift["low"], shift["high"]) == (0, pytest.approx(2 / 2**0.5, abs=0.12))
 
 
