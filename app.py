@@ -5,6 +5,7 @@ from starlette.middleware import Middleware
 
 from causal_core.ui.gate import Gate
 from causal_core.ui.shell import show_current_page
+from causal_core.ui.visitors import lifespan
 
 
 def main() -> None:
@@ -12,4 +13,4 @@ def main() -> None:
 
 
 # Streamlit finds this line by parsing the file, so it must keep this form.
-app = st.App(main, middleware=[Middleware(Gate)])
+app = st.App(main, middleware=[Middleware(Gate)], lifespan=lifespan)

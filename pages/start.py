@@ -1,7 +1,7 @@
 import streamlit as st
 
 from causal_core.ui.components import page_header
-from causal_core.ui.gallery import example_cards
+from causal_core.ui.gallery import continue_earlier_work, example_cards
 from causal_core.ui.navigation import next_step
 from causal_core.ui.visitors import current_workspace
 
@@ -18,3 +18,4 @@ with st.container(horizontal=True):
     next_step("Simulate data", "data", primary=False, source="simulate")
     next_step("Upload a table", "data", primary=False, source="upload")
     next_step("Take a lesson", "workshop", primary=False)
+    continue_earlier_work(workspace)

@@ -17,6 +17,7 @@ from causal_core.jobs.process import WorkerProcess
 
 LONG_JOB_SECONDS = 4.0
 SPARE_WORKERS = 2
+PRESTARTED_WORKERS = 2
 SHARED_RESULTS_KEPT = 100
 
 
@@ -31,7 +32,13 @@ class Pool:
         self._queue: list[Work] = []
         self._running: dict[Work, WorkerProcess] = {}
         self._shared_results: dict[Hashable, Any] = {}
-        self._idle = [WorkerProcess(warm_up) for _ in range(min(self.cores, 2) if warm_up else 0)]
+        self._idle: list[WorkerProcess] = []
+
+    def prestart(self) -> None:
+        """Start the first workers now, so that they warm up before anyone waits for them."""
+        with self._lock:
+            while len(self._idle) + len(self._running) < min(self.cores, PRESTARTED_WORKERS):
+                self._idle.append(WorkerProcess(self._warm_up))
 
     def lane(self, owner: Hashable = None) -> Lane:
         return Lane(self, owner)
@@ -146,6 +153,10 @@ class Lane(Executor):
     def __init__(self, pool: Pool, owner: Hashable) -> None:
         self._pool, self._owner = pool, owner
         self._unfinished: set[Job] = set()
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._unfinished)
 
     def submit(self, task: Task, /, *args: Any, **kwargs: Any) -> Job:
         """Queue one task of a batch. It gets one thread, since the batch fills the cores."""

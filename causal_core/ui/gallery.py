@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from causal_core.autosave import saved_files
 from causal_core.examples.gallery import Example, gallery, load_example
 from causal_core.methods.registry import METHODS
 from causal_core.ui.navigation import go_to
@@ -17,6 +18,14 @@ def example_cards(workspace: Workspace) -> None:
         for example, column in zip(examples[start:], st.columns(CARDS_PER_ROW), strict=False):
             with column.container(border=True, height="stretch", gap="xsmall", vertical_alignment="distribute"):
                 _card(workspace, example, first=example is examples[0])
+
+
+def continue_earlier_work(workspace: Workspace) -> None:
+    """Work returns by itself in the browser that did it. This brings it to another."""
+    if workspace.local and workspace.project.data is None and (saved := saved_files()):
+        if st.button("Continue your last work"):
+            workspace.open(saved[0])
+            go_to("graph" if workspace.project.run else "data")
 
 
 def _card(workspace: Workspace, example: Example, *, first: bool) -> None:

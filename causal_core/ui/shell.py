@@ -5,8 +5,8 @@ import streamlit as st
 from causal_core.server_settings import ASSETS
 from causal_core.ui.components import shown_errors
 from causal_core.ui.navigation import TITLES, page
-from causal_core.ui.sidebar import sidebar
-from causal_core.ui.visitors import current_workspace
+from causal_core.ui.sidebar import name_current_work, project_controls
+from causal_core.ui.visitors import current_workspace, start_workers
 
 
 def show_current_page() -> None:
@@ -14,6 +14,11 @@ def show_current_page() -> None:
     current = st.navigation([page(name) for name in TITLES])
     st.logo(str(ASSETS / "logo.svg"), size="large", icon_image=str(ASSETS / "icon.svg"))
     st.html(ASSETS / "style.css")
-    sidebar(current_workspace())
     with shown_errors():
+        workspace = current_workspace()
+        heading = st.sidebar.empty()
+        name_current_work(heading, workspace)
+        project_controls(workspace)
         current.run()
+        name_current_work(heading, workspace)  # The page may have changed it.
+    start_workers()

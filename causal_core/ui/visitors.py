@@ -2,50 +2,92 @@
 
 import threading
 import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from functools import cache
 
 import streamlit as st
 
+from causal_core.autosave import Autosave
+from causal_core.errors import InputError
 from causal_core.jobs.job import Job
 from causal_core.jobs.pool import Pool
 from causal_core.ui.gate import cookie_name, join_code
 from causal_core.ui.workspace import Workspace
 
-IDLE_SECONDS = 2 * 3600
+IDLE_SECONDS = 3 * 3600
+MAX_VISITORS = 200
+WORKERS_PER_ROOM_VISITOR = 2
+TIDY_EVERY_SECONDS = 1.0
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
-WARM_UP = ("causal_core.methods.discover", "torch")
+WARM_UP = (
+    "causal_core.methods.discover",
+    "causal_core.warm_up:search",
+    "causal_core.warm_up:d3pm",
+    "causal_core.warm_up:paire",
+    "causal_core.warm_up:generate",
+)
 
-_lock = threading.Lock()
-_workspaces: dict[str, Workspace] = {}
 
+class Visitors:
+    def __init__(self, pool: Pool, *, local: bool) -> None:
+        self.pool, self._local = pool, local
+        self._lock = threading.Lock()
+        self._workspaces: dict[str, Workspace] = {}
 
-def is_local() -> bool:
-    return not join_code() and st.get_option("server.address") in LOOPBACK
+    def workspace(self, visitor: str) -> Workspace:
+        with self._lock:
+            if visitor not in self._workspaces:
+                if len(self._workspaces) >= MAX_VISITORS:
+                    raise InputError(f"This room is full, with {MAX_VISITORS} visitors. Try again later.")
+                self._workspaces[visitor] = Workspace(self.pool, Autosave(visitor) if self._local else None)
+            self._workspaces[visitor].last_seen = time.monotonic()
+            return self._workspaces[visitor]
+
+    def tidy(self, *, closing: bool = False) -> None:
+        """Save local work, and free the workspaces that nobody has used for hours."""
+        for visitor, workspace in list(self._workspaces.items()):
+            idle = time.monotonic() - workspace.last_seen > IDLE_SECONDS and not workspace.busy
+            if workspace.autosave:
+                workspace.autosave.save(workspace.project, now=idle or closing)
+            if idle or closing:
+                self._workspaces.pop(visitor, None)
 
 
 @cache
-def pool() -> Pool:
-    return Pool(warm_up=WARM_UP, per_owner=None if is_local() else 2)
-
-
-@cache
-def _device_search() -> Job:
-    return pool().lane().start("causal_core.compute:available_devices")
-
-
-def devices() -> list[str]:
-    """The devices, best first, once a worker has found them. The server itself never imports torch."""
-    search = _device_search()
-    return search.result() if search.succeeded else []
+def visitors() -> Visitors:
+    local = not join_code() and st.get_option("server.address") in LOOPBACK
+    return Visitors(Pool(warm_up=WARM_UP, per_owner=None if local else WORKERS_PER_ROOM_VISITOR), local=local)
 
 
 def current_workspace() -> Workspace:
     """The workspace of the visitor whose page is being drawn."""
-    visitor = str(st.context.cookies.get(cookie_name(), ""))
-    with _lock:
-        if visitor not in _workspaces:
-            _workspaces[visitor] = Workspace(pool(), local=is_local())
-            _device_search()
-        workspace = _workspaces[visitor]
-        workspace.last_seen = time.monotonic()
-    return workspace
+    return visitors().workspace(str(st.context.cookies.get(cookie_name(), "")))
+
+
+@cache
+def start_workers() -> Job:
+    """Warm the workers while the user reads the first page. One of them lists the devices."""
+    visitors().pool.prestart()
+    return visitors().pool.lane().start("causal_core.compute:available_devices")
+
+
+def devices() -> list[str]:
+    """The devices, best first, once a worker has found them. The server itself never imports torch."""
+    search = start_workers()
+    return search.result() if search.succeeded else []
+
+
+@asynccontextmanager
+async def lifespan(_: object) -> AsyncIterator[None]:
+    everyone, stopping = visitors(), threading.Event()
+
+    def keep_tidy() -> None:
+        while not stopping.wait(TIDY_EVERY_SECONDS):
+            everyone.tidy()
+
+    threading.Thread(target=keep_tidy, daemon=True).start()
+    yield
+    stopping.set()
+    everyone.tidy(closing=True)
+    everyone.pool.shutdown()

@@ -7,11 +7,14 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import Any
 
+from causal_core.autosave import Autosave
 from causal_core.dataset import Dataset
 from causal_core.errors import InputError
+from causal_core.io.text import Source
 from causal_core.jobs.job import Job, Task
 from causal_core.jobs.pool import Lane, Pool
 from causal_core.project import Project
+from causal_core.project_file import MAX_UNPACKED_BYTES, open_project
 from causal_core.run import Run
 
 ROOM_BYTES_PER_VISITOR = 50_000_000
@@ -34,9 +37,10 @@ class Attempt:
 
 
 class Workspace:
-    def __init__(self, pool: Pool, *, local: bool) -> None:
-        self.project = Project()
-        self.local = local
+    def __init__(self, pool: Pool, autosave: Autosave | None) -> None:
+        self.autosave = autosave
+        self.project = autosave.restore() if autosave else Project()
+        self.local = autosave is not None
         """Whether the visitor is this machine's own user, who may open files by path."""
         self.memory: dict[str, Any] = {}
         """What pages keep for this visitor. One key per purpose keeps it bounded."""
@@ -46,6 +50,17 @@ class Workspace:
         self._pool = pool
         self._lane = pool.lane(self)
         self._batches: dict[str, Lane] = {}
+
+    @property
+    def busy(self) -> bool:
+        return any(lane.busy for lane in (self._lane, *self._batches.values()))
+
+    def open(self, source: Source) -> None:
+        """Replace the project by a saved one. If that is refused, the current work stays."""
+        opened = open_project(source, limit=MAX_UNPACKED_BYTES if self.local else ROOM_BYTES_PER_VISITOR)
+        self.cancel_attempts()
+        self.project, self.attempts = opened, []
+        self.memory.clear()
 
     def use_data(self, data: Dataset, source: Dataset | None = None) -> None:
         """Make `data` current. `source` is what it was prepared from."""
@@ -87,10 +102,6 @@ class Workspace:
     def cancel_attempts(self) -> None:
         for attempt in reversed(self.attempts):
             attempt.job.cancel()
-
-    def close(self) -> None:
-        for lane in (self._lane, *self._batches.values()):
-            lane.shutdown(wait=False, cancel_futures=True)
 
     def _attempt(self, method: str, settings: dict[str, Any]) -> Attempt:
         data, knowledge = self.project.data, self.project.knowledge

@@ -1,0 +1,83 @@
+"""The flags that say how to read and prepare a data file."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+import causal_core as cc
+from causal_core.cli.flags import Flags, assignments
+from causal_core.cli.output import say
+from causal_core.errors import InputError
+from causal_core.options import describe_options, option
+
+if TYPE_CHECKING:
+    from causal_core.dataset import Dataset
+
+DataFile = Annotated[Path | None, typer.Argument(help="A table or an expression matrix.", show_default=False)]
+Example = Annotated[str | None, typer.Option(help="An example, such as sachs, in place of a file.")]
+Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
+Device = Annotated[str, typer.Option(help="auto, cpu, cuda or mps.")]
+TableOut = Annotated[Path | None, typer.Option("--out", "-o", help="Write a .csv, .tsv or .parquet file.")]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    genes_in_rows: bool | None = option(None, "Which way round an expression matrix lies.")
+    sheet: str | None = option(None, "The Excel sheet.")
+    layer: str | None = option(None, "The matrix of an h5ad file.")
+    types: tuple[str, ...] = option((), "COLUMN=continuous, COLUMN=categorical or COLUMN=label.")
+    missing: tuple[str, ...] = option((), "Further texts that mark a missing cell.")
+    separator: str | None = option(None, 'The column separator, or "tab".')
+    decimal: Literal[".", ","] | None = option(None, "The decimal mark.")
+    header: bool | None = option(None, "Whether the first row names the columns.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Preparing:
+    top_genes: int | None = option(None, "Keep this many of the most variable genes.")
+    genes: tuple[str, ...] = option((), "Keep these genes.")
+    symbols: str | None = option(None, "A column, or a table such as a GPL file, that maps IDs to gene symbols.")
+    sample_sheet: str | None = option(None, "A table of sample annotations, joined by name.")
+    keep: tuple[str, ...] = option((), "Keep only the samples with ANNOTATION=VALUE.")
+    adjust_for: tuple[str, ...] = option((), 'Centre each gene within these annotations, or "none".')
+    normalise: bool | None = option(None, "Scale counts to one library size.")
+    log: bool | None = option(None, "Take logarithms.")
+
+
+READING = {"Reading": Reading}
+READING_AND_PREPARING = READING | {"Genes": Preparing}
+
+
+def read(file: Path | None, example: str | None, flags: Flags) -> Dataset:
+    if (file is None) == (example is None):
+        raise InputError("Name one data file, or one example with --example.")
+    reading = {
+        described.name: flags[described.name] for described in describe_options(Reading) if described.name in flags
+    }
+    if "types" in reading:
+        reading["types"] = assignments(reading["types"], "--types")
+    if reading.get("separator") in ("tab", "\\t"):
+        reading["separator"] = "\t"
+    data: Dataset = cc.load_example(example) if file is None else cc.read_data(file, **reading)
+    return data
+
+
+def read_and_prepare(file: Path | None, example: str | None, flags: Flags) -> Dataset:
+    steps = {
+        described.name: flags[described.name] for described in describe_options(Preparing) if described.name in flags
+    }
+    if "keep" in steps:
+        keep: dict[str, list[str]] = {}
+        for condition in steps["keep"]:
+            for annotation, value in assignments([condition], "--keep").items():
+                keep.setdefault(annotation, []).append(value)
+        steps["keep"] = keep
+    if steps.get("adjust_for") == ("none",):
+        steps["adjust_for"] = []
+    data: Dataset = cc.prepare(read(file, example, flags), **steps)
+    say(data.notes)
+    return data
