@@ -5,6 +5,7 @@ from causal_core.ui.discover.controls import choose_method, run_controls
 from causal_core.ui.discover.history import past_runs
 from causal_core.ui.discover.live import follow_attempts
 from causal_core.ui.discover.sharing import follow_link
+from causal_core.ui.knowledge import knowledge_editor
 from causal_core.ui.visitors import current_workspace
 
 workspace = current_workspace()
@@ -18,4 +19,5 @@ with methods:
     method = choose_method()
 with controls:
     run_controls(workspace, data, method)
+    knowledge_editor(workspace)
 past_runs(workspace)

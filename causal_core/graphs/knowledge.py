@@ -13,8 +13,8 @@ from itertools import product
 import numpy as np
 
 from causal_core.errors import InputError, quoted
-from causal_core.evaluate.matching import match_names
 from causal_core.graphs.graph import Edge, Graph
+from causal_core.names import match_names
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,12 @@ from typing import Any
 
 import pandas as pd
 
-from causal_core.dataset import DataLike, as_dataset
+from causal_core.dataset import DataLike, Dataset, as_dataset
 from causal_core.errors import InputError
 from causal_core.graphs.knowledge import Knowledge
 from causal_core.methods.auto.suitability import objection
 from causal_core.methods.protocol import Estimate
-from causal_core.methods.registry import find_method
+from causal_core.methods.registry import Method, find_method
 from causal_core.methods.screening import screen
 from causal_core.methods.settle import settle
 from causal_core.options import check_options
@@ -33,18 +33,15 @@ def discover(
 ) -> Result:
     """Learn a causal graph. Further keywords are the method's own options."""
     started = time.perf_counter()
-    dataset, entry = as_dataset(data), find_method(method)
-    options = check_options(entry.options_class, options, entry.label)
-    if refusal := objection(entry, dataset):
-        raise InputError(refusal)
-    nodes, seed = tuple(dataset.frame.columns), checked_seed(seed)
-    knowledge = _matched(knowledge, nodes)
-    problem, notes = screen(dataset, seed)
+    dataset = as_dataset(data)
+    entry, knowledge, options = check_request(dataset, method, seed, knowledge, options)
+    problem, notes = screen(dataset, int(seed))
     forbidden, required = knowledge.masks(problem.names) if knowledge else (None, None)
     problem = replace(
         problem, forbidden=forbidden, required=required, device=device, progress=progress or ignore_progress
     )
     estimate: Estimate = resolve_name(entry.run)(problem, entry.options_class(**options))
+    nodes = tuple(dataset.frame.columns)
     edges, settling_notes = settle(estimate.edges, nodes, knowledge)
     return Result(
         nodes=nodes,
@@ -55,23 +52,26 @@ def discover(
         notes=(*notes, *estimate.notes, *settling_notes),
         options=options,
         knowledge=knowledge,
-        seed=seed,
+        seed=problem.seed,
         device=estimate.device,
         seconds=time.perf_counter() - started,
         details=estimate.details,
     )
 
 
-def checked_seed(seed: object) -> int:
-    if not isinstance(seed, Integral) or not 0 <= int(seed) < 2**63:
+def check_request(
+    data: Dataset, method: str, seed: int, knowledge: Knowledge | None, options: dict[str, Any]
+) -> tuple[Method, Knowledge | None, dict[str, Any]]:
+    """Refuse at once what cannot run. Return the method, the knowledge in the data's spelling, and the options."""
+    entry = find_method(method)
+    options = check_options(entry.options_class, options, entry.label)
+    if not isinstance(seed, Integral) or not 0 <= seed < 2**63:
         raise InputError(f"The seed must be a whole number, 0 or more, not {seed}.")
-    return int(seed)
-
-
-def _matched(knowledge: Knowledge | None, names: tuple[str, ...]) -> Knowledge | None:
     if not isinstance(knowledge, Knowledge | None):
         raise InputError("Give knowledge as Knowledge(tiers=..., forbidden=..., required=...) or read_knowledge(path).")
-    return knowledge.matched(names) if knowledge else None
+    if refusal := objection(entry, data):
+        raise InputError(refusal)
+    return entry, knowledge.matched(list(data.frame.columns)) if knowledge else None, options
 
 
 def _permitted(ranking: pd.DataFrame, knowledge: Knowledge | None) -> pd.DataFrame:

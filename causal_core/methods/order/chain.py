@@ -6,10 +6,12 @@ import numpy as np
 
 from causal_core.methods.order.block_score import BATCH_COLUMNS
 from causal_core.methods.order.families import TOLERANCE, Families
-from causal_core.methods.order.kernel import COUNTS, Score, Scratch
+from causal_core.methods.order.kernel import COUNTS, LINEAR, Score, Scratch
 from causal_core.methods.order.moves import Walk, advance
 
 MEMO_ITEMS = 1 << 25
+PATIENCE = 10
+"""A slide gives up once it has lost the price of this many edges."""
 NO_KICKS = np.empty((0, 2), np.int64)
 
 
@@ -35,17 +37,16 @@ def make_scratch(score: Score, most_required: int = 0) -> Scratch:
 class Chain:
     """`frozen` and `parents` are indexed [child, parent], and `required` is symmetric or empty."""
 
-    def __init__(
-        self, score: Score, frozen: np.ndarray, required: np.ndarray, patience: float, rng: np.random.Generator
-    ) -> None:
+    def __init__(self, score: Score, frozen: np.ndarray, required: np.ndarray, rng: np.random.Generator) -> None:
         variables = len(frozen)
-        self.score, self.frozen, self.patience, self.rng = score, frozen, patience, rng
+        self.score, self.frozen, self.rng = score, frozen, rng
+        self.edge_price = max(score.per_edge + score.per_parameter * score.as_cause[:, 1].mean(), 10)
         self.scratch = make_scratch(score, int(required.sum(1).max(initial=0)))
         self.walk = Walk(required, *np.zeros((4, variables), np.int64), np.ones(variables, bool))
         self.codes = rng.integers(1 << 62, size=2 * variables)
         self.parents = np.zeros_like(frozen)
-        self.work = 0
-        """How many families the score has been asked about."""
+        self.effort = 0.0
+        """The work so far in nominal seconds. A budget on it, unlike one on the clock, gives the same result each run."""
 
     def start(self, order: np.ndarray, parents: np.ndarray) -> None:
         """Begin at this order and these parents, with an empty memo."""
@@ -64,7 +65,7 @@ class Chain:
             cares=np.zeros((capacity, variables // 8 + 1), np.uint8),
             size=np.ones(1, np.int64),
         )
-        self.parents = parents
+        self.parents, self.counted = parents, 1
         self._go_to(order, np.zeros(variables, np.int64))
 
     def _go_to(self, order: np.ndarray, family: np.ndarray) -> None:
@@ -83,34 +84,55 @@ class Chain:
                 parents[child, self.memo.items[self.memo.bounds[2 * family] : self.memo.bounds[2 * family + 1]]] = True
         return parents & (self.walk.place[:, None] > self.walk.place)
 
+    def _nanoseconds(self, parents: np.ndarray) -> np.ndarray:
+        """Roughly what it takes to score a family with so many parents."""
+        if self.score.kind == COUNTS:
+            return self.score.codes.shape[1] * (len(self.frozen) + parents**2 / 8)
+        size, columns = parents * self.score.as_cause[:, 1].mean() + 1, len(self.score.gram)
+        if self.score.kind == LINEAR:
+            return 600 + (columns + size) * (3 + size / 2 + size**2 / 25)
+        return 60 * len(self.frozen) + columns * size / 3 + np.minimum(columns, size + 300) * size**2 / 15
+
     def _advance(self, kicks: np.ndarray, budget: int) -> bool:
         before, visits = self.memo.size[0], self.rng.permutation(len(self.frozen))
-        done = advance(
-            self.score, self.scratch, self.memo, self.walk, self.parents, kicks, visits, self.patience, budget
-        )
-        self.work += int(self.memo.size[0] - before)
+        patience = PATIENCE * self.edge_price
+        done = advance(self.score, self.scratch, self.memo, self.walk, self.parents, kicks, visits, patience, budget)
         self.out_of_room = not done and self.memo.size[0] <= before + budget
         return done
 
-    def descend(self, on_step: Callable[[float], None] = lambda unsettled: None) -> None:
-        """Reinsert variables until none has a better place. `on_step` hears what share is still unsettled."""
-        budget = max(200, 20_000_000 // len(self.score.gram) // 10) if len(self.score.gram) else 2000
+    def _count_effort(self) -> None:
+        bounds = self.memo.bounds[2 * self.counted : 2 * self.memo.size[0]]
+        self.effort += float(self._nanoseconds(bounds[1::2] - bounds[::2]).sum()) / 1e9
+        self.counted = int(self.memo.size[0])
+
+    def descend(self, on_step: Callable[[float], None] = lambda done: None) -> None:
+        """Reinsert variables until none has a better place, reporting a few times a second."""
+        budget, done = int(2e8 / self._nanoseconds(np.array(8))) + 10, 0.0
         while not self._advance(NO_KICKS, budget):
+            self._count_effort()
             if self.out_of_room:
                 self.start(self.walk.order.copy(), self.parent_matrix())
-            on_step(float(self.walk.unsettled.mean()))
+            done = max(done, float(1 - self.walk.unsettled.mean()))
+            on_step(done)
+        self._count_effort()
 
-    def kick(self, times: int, strength: int) -> None:
-        """Move `strength` variables at random and descend, keeping the result unless it is worse."""
-        cost = self.cost
-        for kicks in self.rng.integers(len(self.frozen), size=(times, strength, 2)):
+    def kick(self, times: int, most_effort: float) -> None:
+        """Move a few variables at random and descend, keeping the result unless it is worse."""
+        cost, variables = self.cost, len(self.frozen)
+        for turn, kicks in enumerate(self.rng.integers(variables, size=(times, 2 + variables // 120, 2))):
+            if turn % 5 == 0 or variables > 100:
+                self._count_effort()
+                if self.effort > most_effort:
+                    break
             order, family = self.walk.order.copy(), self.walk.family.copy()
             done = self._advance(kicks, 1 << 30)
-            if done and self.cost < cost + TOLERANCE:
-                cost = self.cost
+            if done and (reached := self.cost) < cost + TOLERANCE:
+                cost = reached
                 continue
             self._go_to(order, family)
             self.walk.unsettled[:] = False
             if not done:
+                self._count_effort()
                 self.start(order, self.parent_matrix())
                 self.descend()
+        self._count_effort()

@@ -1,27 +1,112 @@
 """The order search as a method of its own."""
 
+from dataclasses import dataclass
+
+import numpy as np
+
+from causal_core.errors import counted
+from causal_core.methods.order.directions import Likelihood, direct
 from causal_core.methods.order.evidence import estimate
 from causal_core.methods.order.options import OrderOptions
-from causal_core.methods.order.search import search
+from causal_core.methods.order.search import Found, search
+from causal_core.methods.order.shape import shows_curvature
 from causal_core.methods.protocol import Estimate, Problem, equivalence_marks
+from causal_core.progress import Progress
+
+SPLINE_SIZES = (3, 6, 9)
+ROWS_PER_SPLINE = 25
+MOST_GRAM_COLUMNS = 18_000
+"""A Gram matrix of 2.6 GB."""
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """One search, with the directions that its residuals tell."""
+
+    splines: int
+    found: Found
+    dag: np.ndarray
+    told: np.ndarray
+    likelihood: Likelihood
+
+    def cost(self) -> float:
+        """Without the residuals' shapes, curves would win on straight lines with non-Gaussian noise."""
+        return self.found.cost - 2 * self.found.score.rows * self.likelihood.shape_bonus(self.dag)
 
 
 def run(problem: Problem, options: OrderOptions) -> Estimate:
-    sizes = {"auto": [1, 5], "linear": [1], "spline": [5]}[options.effects]
-    found = {
-        size: search(
-            problem.values,
-            levels=problem.levels,
-            splines=size,
-            penalty=options.penalty,
-            kicks=options.kicks,
-            forbidden=problem.forbidden,
-            required=problem.required,
-            seed=problem.seed,
-        )
-        for size in sizes
-    }
-    size = min(found, key=lambda size: found[size].cost)
-    dag = found[size].dag
-    marks = dag if size > 1 else equivalence_marks(dag, problem.names, problem.required)
-    return estimate(problem, found[size].score, dag, marks)
+    fit = best_fit(problem, options)
+    return as_estimate(problem, fit, f"Searched with {describe(problem, fit)}.")
+
+
+def as_estimate(problem: Problem, fit: Fit, note: str) -> Estimate:
+    marks = equivalence_marks(fit.dag, problem.names, _decided(problem) | fit.told)
+    notes = [note]
+    if fit.told.any():
+        clue = "curves" if fit.splines > 1 else "noise that is not Gaussian"
+        notes.append(f"Told the direction of {counted(fit.told.sum(), 'edge')} from {clue}.")
+    return estimate(problem, fit.found.score, fit.dag, marks, notes=tuple(notes))
+
+
+def describe(problem: Problem, fit: Fit) -> str:
+    if problem.levels.all():
+        return "tables of counts"
+    effects = "smooth curves" if fit.splines > 1 else "straight lines"
+    return effects + (", and one effect for each category" if problem.levels.any() else "")
+
+
+def best_fit(problem: Problem, options: OrderOptions) -> Fit:
+    """Try each kind of effect that the options and the data allow, and refine the one that fits best."""
+    rows, variables = problem.values.shape
+    largest = max(min(rows // ROWS_PER_SPLINE, MOST_GRAM_COLUMNS // variables), 2)
+    sizes = sorted({min(size, largest) for size in SPLINE_SIZES})
+    if options.effects == "linear" or problem.levels.all():
+        return _fit(problem, options, 1, options.kicks, (0, 1))
+    if options.effects == "auto" and not shows_curvature(problem.values, problem.levels):
+        return _fit(problem, options, 1, options.kicks, (0, 1))
+    straight = _fit(problem, options, 1, options.kicks, (0, 0.2)) if options.effects == "auto" else None
+    to_beat = straight.cost() if straight else np.inf
+    cost, best_size, order = np.inf, sizes[0], None
+    for at, size in enumerate(sizes):
+        trial = _fit(problem, options, size, 0, (0.2 + 0.15 * at, 0.35 + 0.15 * at), order)
+        if trial.cost() >= cost:
+            break
+        cost, best_size, order = trial.cost(), size, trial.found.order
+        del trial  # Its Gram matrix may take gigabytes.
+    # Kicks seldom save as much as the price of a graph's edges.
+    if straight and cost > to_beat + straight.found.score.per_edge * straight.dag.sum():
+        return straight
+    curved = _fit(problem, options, best_size, options.kicks, (0.65, 1), order)
+    return straight if straight and to_beat <= curved.cost() else curved
+
+
+def _fit(
+    problem: Problem,
+    options: OrderOptions,
+    splines: int,
+    kicks: int | None,
+    span: tuple[float, float],
+    start: np.ndarray | None = None,
+) -> Fit:
+    message = "Searching causal orders" + (" with curves" if splines > 1 else "")
+    found = search(
+        problem.values,
+        levels=problem.levels,
+        splines=splines,
+        penalty=options.penalty * problem.inflation,
+        kicks=kicks,
+        start=start,
+        forbidden=problem.forbidden,
+        required=problem.required,
+        seed=problem.seed,
+        progress=lambda done: problem.progress(Progress(span[0] + done * (span[1] - span[0]), message)),
+    )
+    likelihood = Likelihood(problem.values, problem.levels, splines)
+    return Fit(splines, found, *direct(found.dag, _decided(problem), likelihood), likelihood)
+
+
+def _decided(problem: Problem) -> np.ndarray:
+    """The edges that knowledge allows in one direction only."""
+    if problem.forbidden is None or problem.required is None:
+        return np.zeros((len(problem.names),) * 2, bool)
+    return problem.required | problem.forbidden.T

@@ -35,6 +35,13 @@ def orthonormal(block: np.ndarray) -> np.ndarray:
     return q[:, np.abs(r.diagonal()) > 1e-7]
 
 
+def basis(column: np.ndarray, levels: int, splines: int) -> np.ndarray:
+    """The columns through which a variable acts as a cause."""
+    if not levels and splines == 1:
+        return standardised(column[:, None])
+    return orthonormal(indicators(column, levels) if levels else spline_basis(column, splines))
+
+
 def gaussian_score(
     values: np.ndarray,
     levels: np.ndarray,
@@ -48,10 +55,7 @@ def gaussian_score(
     if features is not None:
         blocks = [orthonormal(features[:, j]) for j in range(variables)]
     elif splines > 1 or levels.any():
-        blocks = [
-            orthonormal(indicators(column, count) if count else spline_basis(column, splines))
-            for column, count in zip(values.T, levels, strict=True)
-        ]
+        blocks = [basis(column, count, splines) for column, count in zip(values.T, levels, strict=True)]
     else:
         blocks = []
     widths = np.array([block.shape[1] for block in blocks] or [1] * variables)

@@ -1,14 +1,23 @@
 """The order search on plain arrays."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
 
+from causal_core.compute import thread_count
 from causal_core.methods.order.chain import Chain
 from causal_core.methods.order.evidence import log_odds
-from causal_core.methods.order.kernel import LINEAR, Score
+from causal_core.methods.order.families import TOLERANCE
+from causal_core.methods.order.kernel import BLOCKS, Score
 from causal_core.methods.order.scores import make_score
+
+KICKS_PER_ROUND = 30
+MOST_VARIABLES_FOR_TWO_CHAINS = 300
+"""Beyond it, one chain's kicks keep finding local repairs, and a rival chain would only find the same ones."""
+
+OnFraction = Callable[[float], None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +27,7 @@ class Found:
     order: np.ndarray
     """The variables, causes first."""
     cost: float
+    """-2 log likelihood plus the penalty. Linear and spline costs of one table are comparable."""
     score: Score
 
 
@@ -33,31 +43,75 @@ def search(
     forbidden: np.ndarray | None = None,
     required: np.ndarray | None = None,
     seed: int = 0,
-    progress: Callable[[float], None] = lambda fraction: None,
+    progress: OnFraction = lambda fraction: None,
 ) -> Found:
+    """Find the DAG of least cost for `values` (rows × variables, in any units).
+
+    A column of numbers acts as a cause through `splines` basis functions (1 is linear), or through the caller's
+    `features` (rows × variables × functions). `levels`, `forbidden` and `required` are as in `Problem`. `start` is
+    an order to begin from. Without a number of `kicks`, the search goes on while it pays, within a budget of work.
+    """
     variables = values.shape[1]
-    levels = np.zeros(variables, np.int64) if levels is None else levels
-    score = make_score(values, levels, splines, penalty, features)
+    score = make_score(values, np.zeros(variables, np.int64) if levels is None else levels, splines, penalty, features)
     parents = np.zeros((variables, variables), bool) if required is None else required.T.copy()
     frozen = np.eye(variables, dtype=bool) | parents | (False if forbidden is None else forbidden.T)
     joined = parents | parents.T if parents.any() else np.empty((0, 0), bool)
-    rng = np.random.default_rng(seed)
-    chain = Chain(score, frozen, joined, np.inf if score.kind == LINEAR else 300.0, rng)
-    chain.start(_respecting(_first_order(score) if start is None else start, parents), parents)
-    chain.descend(lambda unsettled: progress(1 - unsettled))
-    chain.kick((100 if variables <= 150 else 0) if kicks is None else kicks, 3)
-    return Found(chain.parent_matrix().T, chain.walk.order, chain.cost, score)
+    order = _respecting(_first_order(score) if start is None else np.asarray(start), parents)
+
+    rivals = 2 if kicks != 0 and variables <= MOST_VARIABLES_FOR_TWO_CHAINS else 1
+    chains = [Chain(score, frozen, joined, rng) for rng in np.random.default_rng(seed).spawn(rivals)]
+    share = 1.0 if kicks == 0 else 0.5
+    for chain in chains:
+        chain.start(order, parents)
+    _on_each(chains, lambda chain: chain.descend(lambda done: progress(share * done) if chain is chains[0] else None))
+    _kick_in_rounds(chains, kicks, lambda done: progress(0.5 + done / 2))
+    best = min(chains, key=lambda chain: round(chain.cost, 2))
+    return Found(best.parent_matrix().T, best.walk.order, best.cost, score)
+
+
+def _on_each(chains: list[Chain], work: Callable[[Chain], None]) -> None:
+    """The first chain stays on the calling thread. Chains share nothing, so threads cannot change the result."""
+    if thread_count() == 1 or len(chains) == 1:
+        for chain in chains:
+            work(chain)
+        return
+    with ThreadPoolExecutor(len(chains) - 1) as pool:
+        others = [pool.submit(work, chain) for chain in chains[1:]]
+        work(chains[0])
+        for other in others:
+            other.result()
+
+
+def _kick_in_rounds(chains: list[Chain], kicks: int | None, progress: OnFraction) -> None:
+    if kicks is not None:
+        for done in range(0, kicks, KICKS_PER_ROUND):
+            progress(done / kicks)
+            _on_each(chains, lambda chain, left=kicks - done: chain.kick(min(left, KICKS_PER_ROUND), np.inf))  # type: ignore[misc]
+        return
+    variables = len(chains[0].frozen)
+    spent = max(chain.effort for chain in chains)
+    budget = max(min(0.1 + 2.5e-4 * variables**2, 2.5), min(spent, 60))
+    best, rounds, last_gain = np.inf, 0, 0
+    while (used := max(chain.effort for chain in chains) - spent) < budget:
+        progress(used / budget)
+        _on_each(chains, lambda chain: chain.kick(KICKS_PER_ROUND, spent + budget))
+        costs, rounds = [chain.cost for chain in chains], rounds + 1
+        if min(costs) < best - TOLERANCE:
+            best, last_gain = min(costs), rounds
+        # Two chains that meet at one cost have very likely found the best graph.
+        agree = len(chains) > 1 and max(costs) - min(costs) < TOLERANCE
+        if rounds - last_gain >= (2 if agree else max(6, last_gain, min(variables // 4, 25))):
+            return
 
 
 def _first_order(score: Score) -> np.ndarray:
-    """Variables that explain others better than they are explained come first."""
-    if score.kind == LINEAR or not len(score.gram):
+    """With curves, variables that explain others better than they are explained come first."""
+    if score.kind != BLOCKS:
         return np.arange(len(score.as_cause))
-    explained = np.add.reduceat(
-        score.gram[score.as_effect[:, 0], : score.as_cause[-1].sum()] ** 2, score.as_cause[:, 0], axis=1
-    )
+    shared = score.gram[score.as_effect[:, 0], : score.as_cause[-1].sum()]
+    explained = np.add.reduceat(np.square(shared, out=shared), score.as_cause[:, 0], axis=1)
     explained[np.maximum(explained, explained.T) * score.rows < score.per_edge + score.per_parameter] = 0
-    return np.argsort(explained.sum(1) - explained.sum(0), kind="stable")
+    return np.argsort((explained.sum(1) - explained.sum(0)).round(9), kind="stable")
 
 
 def _respecting(order: np.ndarray, parents: np.ndarray) -> np.ndarray:

@@ -33,5 +33,7 @@ def screen(data: Dataset, seed: int = 0) -> tuple[Problem, list[str]]:
         names=tuple(table.names),
         levels=table.levels,
         seed=seed,
+        expression=data.is_expression,
+        inflation=inflation,
     )
     return problem, table.notes

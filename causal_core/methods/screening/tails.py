@@ -10,6 +10,8 @@ from causal_core.methods.screening.table import FEWEST_ROWS, Table
 
 STRONG_SKEW, SOME_SKEW = 0.35, 0.12
 """Of (q95 + q5 - 2 median) / (q95 - q5). Gumbel noise has 0.28, and exponential noise 0.57."""
+CLEAR_ADVANTAGE = 0.055
+"""Ranks bend effects that were additive, so they must make the scatter clearly more even."""
 FENCE = 2.0
 """A wild value lies this many times q95 - q5 beyond either of them: 8 standard deviations, for a Gaussian."""
 TRIAL_ROWS, TRIAL_COLUMNS = 2000, 60
@@ -59,15 +61,16 @@ def _adds_up_better_as_ranks(values: np.ndarray, strong: np.ndarray, skewed: np.
     filled = np.nan_to_num(scores)
     closeness = np.abs(filled.T @ filled) / len(filled)
     np.fill_diagonal(closeness, 0)
-    advantage = 0.0
+    advantages = []
     for j in np.flatnonzero(strong)[:TRIAL_COLUMNS]:
         pair = [j, closeness[j].argmax()]
         rows = ~np.isnan(values[:, pair]).any(1)
         if closeness[j].max() > 4 / np.sqrt(len(values)) and rows.sum() >= 3 * FEWEST_ROWS:
             raw = values[rows][:, pair]
-            for sign, (x, y) in ((1, raw.T), (-1, np.where(skewed[pair], scores[rows][:, pair], raw).T)):
-                advantage += sign * min(_uneven_scatter(x, y), _uneven_scatter(y, x))
-    return advantage > 0
+            scales = raw.T, np.where(skewed[pair], scores[rows][:, pair], raw).T
+            before, after = (min(_uneven_scatter(x, y), _uneven_scatter(y, x)) for x, y in scales)
+            advantages.append(before - after)
+    return sum(advantages) > CLEAR_ADVANTAGE * (len(advantages) + 1)
 
 
 def _uneven_scatter(x: np.ndarray, y: np.ndarray) -> float:
