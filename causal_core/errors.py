@@ -13,7 +13,12 @@ class JobError(RuntimeError):
 
 def quoted(names: Iterable[object], most: int = 8) -> str:
     """List names for a message: "a", "b" and 3 more."""
-    shown = [f'"{name}"' for name in names]
+    return listed((f'"{name}"' for name in names), most)
+
+
+def listed(names: Iterable[str], most: int = 8) -> str:
+    """The same without quotation marks."""
+    shown = list(names)
     if len(shown) > most:
         shown = [*shown[:most], f"{len(shown) - most:,} more"]
     return " and ".join([", ".join(shown[:-1]), shown[-1]]) if len(shown) > 1 else "".join(shown)

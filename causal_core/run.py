@@ -1,8 +1,9 @@
 """A result, the data it came from, and how the user left it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from causal_core.dataset import Dataset
+from causal_core.editing import at_threshold
 from causal_core.methods.registry import METHODS
 from causal_core.result import Result
 
@@ -25,5 +26,4 @@ class Run:
     @property
     def shown(self) -> Result:
         """The result as the user left it, which is what exports and generation use."""
-        edges = self.result.edges
-        return replace(self.result, edges=edges[edges["confidence"] >= self.threshold].reset_index(drop=True))
+        return at_threshold(self.result, self.threshold)

@@ -63,6 +63,12 @@ class Graph:
             groups[key].append(member)
         return groups
 
+    def subgraph(self, nodes: Iterable[str]) -> Graph:
+        """These variables and the edges among them."""
+        kept = dict.fromkeys(nodes)
+        edges = tuple((a, b) for a, b in self.edges if a in kept and b in kept)
+        return Graph(tuple(kept), edges, self.undirected.intersection(edges))
+
     def find_cycle(self) -> list[str] | None:
         """One directed cycle, with its first variable repeated at the end."""
         try:
