@@ -1,3 +1,37 @@
-from causal_core.ui.components import page_header
+"""Where is it wrong?"""
 
-page_header("graph")
+import streamlit as st
+
+from causal_core.ui.components import require_run
+from causal_core.ui.graph.controls import headline, view_controls
+from causal_core.ui.graph.export import export_menu
+from causal_core.ui.graph.inspector import inspector
+from causal_core.ui.graph.picture import graph_picture
+from causal_core.ui.graph.scores import confidence_card, edges_section, metrics_section, notes_section
+from causal_core.ui.graph.state import graph_state
+from causal_core.ui.navigation import next_step
+from causal_core.ui.visitors import current_workspace
+
+workspace = current_workspace()
+if workspace.project.run is None:
+    st.title("Where is it wrong?", anchor=False)
+run = require_run(workspace)
+state = graph_state(workspace, run)
+review = state.review(run)
+
+top_row = headline(workspace.project, run, review)
+view = view_controls(state, run)
+scene = graph_picture(state, run, review, view)
+with top_row:
+    export_menu(run, review, scene)
+
+left, right = st.columns([7, 3], border=True)
+with left:
+    inspector(state, run, review)
+with right:
+    confidence_card(run, review)
+
+metrics_section(workspace, state, review)
+edges_section(state, review)
+notes_section(review)
+next_step("Generate data from this graph", "generate")

@@ -43,7 +43,7 @@ class View {
     const before = this.data;
     const same = (field) => before && JSON.stringify(before[field]) === JSON.stringify(data[field]);
     const unchanged = same("version") && same("selected") && same("evidence");
-    this.send = (event, value) => data.reports && send(event, value);
+    this.send = (event, ...values) => data.reports && send(event, { arguments: values });
     if (!same("selected")) this.selected = data.selected;
     this.evidence = data.evidence;
     if (unchanged) return;
@@ -107,7 +107,7 @@ class View {
 
   select(names) {
     if (!names.length && !this.selected.length) return;
-    this.send("select", { names });
+    this.send("select", names);
     [this.selected, this.evidence] = [names, []];
     this.paint();
   }
@@ -121,7 +121,7 @@ class View {
   drop(leader, id) {
     const { name, x, y } = this.drag(leader, id);
     this.steered = true;
-    this.send("move", { name, x, y });
+    this.send("move", name, x, y);
   }
 
   follow(leader) {

@@ -14,12 +14,12 @@ class Style:
 
 
 _GREY, _BLUE, _AMBER, _RED = (
-    ("#8490a0", "#76828f"),
+    ("#848f9d", "#76828f"),
     ("#1d6fe0", "#5aa9ff"),
-    ("#c98200", "#ffd04a"),
+    ("#c27c00", "#ffd04a"),
     ("#b8123f", "#ff6450"),
 )
-_INK, _PALE = ("#2b2358", "#e9e4ff"), ("#b7bec9", "#4d5663")
+_VIOLET, _PALE = ("#5b3a8c", "#e9e4ff"), ("#b7bec9", "#4d5663")
 _DASHED, _DOTTED, _DASH_DOT, _LONG = (8, 6), (0.5, 5.5), (11, 5, 0.5, 5), (20, 4)
 
 STYLES = {
@@ -27,7 +27,7 @@ STYLES = {
     "reversed": Style("Reversed", "The right pair, pointing the wrong way.", *_AMBER, _DASH_DOT, 2.6),
     "extra": Style("Extra", "Predicted, but not in the true graph.", *_RED, _DASHED, 2.6),
     "missing": Style("Missing", "In the true graph, but not predicted.", *_BLUE, _DOTTED, 3.0),
-    "undecided": Style("Undecided", "The right pair, left without a direction.", *_INK, _LONG, 1.7),
+    "undecided": Style("Undecided", "The right pair, left without a direction.", *_VIOLET, _LONG, 1.7),
     "given": Style("Given", "Required by prior knowledge, so it earns no credit.", *_GREY, (), 4.0),
     "untested": Style("Untested", "From a source that the reference does not cover.", *_PALE, (3, 4), 1.4),
     "edge": Style("Edge", "An arrow points from cause to effect. A plain line has no known direction.", *_GREY),

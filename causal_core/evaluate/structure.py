@@ -1,6 +1,7 @@
 """Distances and F1 scores between two graphs. Each costs time by the edges, except SID."""
 
 from collections.abc import Iterable, Set
+from typing import Any
 
 import numpy as np
 
@@ -49,5 +50,16 @@ def sid(predicted: Graph, truth: Graph) -> int | None:
         return 0
     import gadjid
 
-    true, found = (graph.to_matrix(truth.nodes).view(np.int8) for graph in (truth, predicted))
+    true, found = (_adjacency(graph, truth.nodes) for graph in (truth, predicted))
     return int(gadjid.sid(true, found, edge_direction="from row to column")[1])
+
+
+def _adjacency(graph: Graph, nodes: tuple[str, ...]) -> Any:
+    """A small graph is not worth the time that importing scipy takes."""
+    if len(nodes) <= 1_000:
+        return graph.to_matrix(nodes).view(np.int8)
+    from scipy.sparse import csr_matrix
+
+    index = {name: i for i, name in enumerate(nodes)}
+    ends = np.array([(index[a], index[b]) for a, b in graph.edges], np.int32).reshape(-1, 2)
+    return csr_matrix((np.ones(len(ends), np.int8), tuple(ends.T)), shape=(len(nodes), len(nodes)))

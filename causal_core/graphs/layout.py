@@ -46,9 +46,10 @@ def layered(graph: Graph) -> Positions:
     """Every edge points down, except one or more in each cycle. Variables without edges come last."""
     if not graph.nodes:
         return {}
-    names = sorted(graph.nodes)
+    names = causal_order(graph)
     index = {name: i for i, name in enumerate(names)}
-    edges = _acyclic(len(names), sorted((index[a], index[b]) for a, b in graph.edges if a != b))
+    downward = {tuple(sorted((index[a], index[b]))) for a, b in graph.edges if a != b}
+    edges = np.array(sorted(downward), int).reshape(-1, 2)
     widths = np.array([node_width(name) for name in names])
     slot = widths.max() + 14
     row = _assign_rows(len(names), edges, most=max(3, math.ceil(1.25 * math.sqrt(len(names) * _ROW_GAP / slot))))
@@ -62,24 +63,19 @@ def layered(graph: Graph) -> Positions:
     return {name: (round(float(x[i]), 1), round(float(y[i]), 1)) for name, i in index.items()}
 
 
-def _acyclic(count: int, edges: list[tuple[int, int]]) -> np.ndarray:
-    """The edges along one order. In a cycle, the variable with the fewest causes left goes first."""
-    children: list[list[int]] = [[] for _ in range(count)]
-    waiting = [0] * count
-    for source, target in edges:
-        children[source].append(target)
-        waiting[target] += 1
-    queue = sorted((waiting[node], -len(children[node]), node) for node in range(count))
-    rank: dict[int, int] = {}
+def causal_order(graph: Graph) -> list[str]:
+    """Causes before effects. In a cycle, the variable with the fewest causes left goes first."""
+    waiting = {node: sum(parent != node for parent in parents) for node, parents in graph.parents.items()}
+    queue = sorted((waiting[node], -len(graph.children[node]), node) for node in graph.nodes)
+    order: dict[str, None] = {}
     while queue:
         node = heapq.heappop(queue)[2]
-        if node not in rank:
-            rank[node] = len(rank)
-            for child in children[node]:
+        if node not in order:
+            order[node] = None
+            for child in graph.children[node]:
                 waiting[child] -= 1
-                heapq.heappush(queue, (waiting[child], -len(children[child]), child))
-    downward = {(a, b) if rank[a] < rank[b] else (b, a) for a, b in edges}
-    return np.array(sorted(downward, key=lambda edge: (rank[edge[0]], edge[1])), int).reshape(-1, 2)
+                heapq.heappush(queue, (waiting[child], -len(graph.children[child]), child))
+    return list(order)
 
 
 def _assign_rows(count: int, edges: np.ndarray, most: int) -> np.ndarray:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache
 from importlib.resources import files
-from pathlib import Path
 from typing import Any
 
 import streamlit as st
@@ -15,9 +14,8 @@ from causal_core.drawing.scene import Scene
 from causal_core.evaluate.report import compare
 from causal_core.graphs.graph import Edge, Graph, GraphLike, as_graph
 from causal_core.graphs.layout import Positions, layered
+from causal_core.server_settings import ASSETS
 from causal_core.ui.graph.network import network_data
-
-ASSETS = Path(__file__).parents[3] / "assets"
 
 ONE_PANE_STRETCH = 1.7
 """A single pane is twice as wide as one of a pair, so its layout is widened."""
@@ -71,7 +69,7 @@ def draw_scene(
     def relay(event: str, handler: Callable[..., None] | None) -> Callable[[], None]:
         def callback() -> None:
             if handler and (value := st.session_state[key].get(event)):
-                handler(*value.values())
+                handler(*value["arguments"])
 
         return callback
 
@@ -79,7 +77,7 @@ def draw_scene(
 
 
 def _component() -> Callable[..., Any]:
-    return st.components.v2.component("graph_view", js=_script(), css=_asset("view.css"))
+    return st.components.v2.component("graph_view", js=_script(), css=graph_asset("view.css"))
 
 
 @cache
@@ -87,22 +85,17 @@ def _script() -> str:
     """pyvis' own page fetches from a CDN, so its bundled library goes inline, with an `exports` of its own."""
     library = (files("pyvis") / "lib/vis-9.1.2/vis-network.min.js").read_text(encoding="utf-8")
     loader = f"const vis = {{}};\n(function (exports, module) {{\n{library}\n}}).call(globalThis, vis, {{}});\n"
-    return loader + "\n".join(map(_asset, ("pane.js", "paint.js", "view.js")))
+    return loader + "\n".join(map(graph_asset, ("pane.js", "paint.js", "view.js")))
 
 
 @cache
-def _asset(name: str) -> str:
+def graph_asset(name: str) -> str:
     return (ASSETS / "graph" / name).read_text(encoding="utf-8")
 
 
 def _layout(scene: Scene, graph: Graph) -> Positions:
     shown = graph.nodes if len(graph.nodes) <= READABLE else readable_part(scene)
-    return _cached_layout(subgraph(graph, shown))
-
-
-def subgraph(graph: Graph, nodes: Sequence[str]) -> Graph:
-    kept = set(nodes)
-    return Graph(tuple(nodes), tuple(edge for edge in graph.edges if kept.issuperset(edge)))
+    return _cached_layout(graph.subgraph(shown))
 
 
 _cached_layout = lru_cache(maxsize=64)(layered)

@@ -1,0 +1,104 @@
+"""A run as the user left it, with all that the page and the exports say about it. Each part is computed once."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from causal_core.dataset import Dataset
+from causal_core.drawing import scene as scenes
+from causal_core.drawing.scene import Scene
+from causal_core.editing import at_threshold
+from causal_core.errors import counted
+from causal_core.evaluate.effects import Effects
+from causal_core.evaluate.explanations import Explanation, describe_support, explain
+from causal_core.evaluate.report import Report, compare, given_edges
+from causal_core.evaluate.statuses import ERRORS
+from causal_core.graphs.graph import Edge, Graph
+from causal_core.result import Result
+
+
+@dataclass(frozen=True)
+class Review:
+    result: Result
+    data: Dataset
+    threshold: float = 0.0
+    partial: bool = False
+    """Whether the truth is a reference that covers only its own sources."""
+    _explained: dict[Edge, list[Explanation]] = field(default_factory=dict, init=False, compare=False)
+
+    @cached_property
+    def shown(self) -> Result:
+        return at_threshold(self.result, self.threshold)
+
+    @cached_property
+    def report(self) -> Report | None:
+        return None if self.data.truth is None else compare(self.shown, self.data.truth, partial=self.partial)
+
+    @cached_property
+    def effects(self) -> Effects:
+        return Effects(self.data)
+
+    @cached_property
+    def confidence(self) -> dict[Edge, float]:
+        """Of every edge that the method found, the most confident first."""
+        edges = self.result.edges.sort_values("confidence", ascending=False, kind="stable")
+        return dict(zip(zip(edges["source"], edges["target"], strict=True), edges["confidence"], strict=True))
+
+    @cached_property
+    def highlights(self) -> list[Edge]:
+        """The edges to look at first: errors, then undecided edges. With no truth, the most confident."""
+        if self.report is None:
+            return [edge for edge, sure in self.confidence.items() if sure >= self.threshold]
+        statuses, order = self.report.statuses, ("extra", "reversed", "missing", "undecided")
+        return [edge for status in order for edge in statuses if statuses[edge] == status]
+
+    @cached_property
+    def headline(self) -> tuple[str, str]:
+        """The main figure, and what to hold it against."""
+        graph = self.shown.graph
+        if (report := self.report) is None:
+            return counted(len(graph.edges), "edge"), f"{len(graph.undirected):,} undirected. No true graph is loaded."
+        empty = sum(report.counts[status] for status in ("correct", "undecided", *ERRORS)) - report.counts["extra"]
+        verdict = "No better than the empty graph, with" if 0 < empty <= report.errors else "The empty graph has"
+        return counted(report.errors, "error"), f"{report.counts['undecided']:,} undecided. {verdict} {empty:,}."
+
+    @cached_property
+    def backbone(self) -> Graph:
+        """What the layout follows: the truth, with the predicted edges of the variables that it leaves unlinked."""
+        if self.report is None:
+            return self.result.graph
+        truth = self.report.truth
+        linked = {end for edge in truth.edges for end in edge}
+        joined = Graph(truth.nodes, (*truth.edges, *(e for e in self.result.graph.edges if not linked.issuperset(e))))
+        return truth if joined.find_cycle() else joined
+
+    @cached_property
+    def outline(self) -> Scene:
+        """Every edge in one pane, without the work that signs take."""
+        return scenes.overlay(self.report) if self.report else scenes.plain(self.shown.graph)
+
+    def scene(self, nodes: Sequence[str], *, overlay: bool = False) -> Scene:
+        """The picture of these variables, not yet placed."""
+        if self.report:
+            return self.outline if overlay else scenes.side_by_side(self.report)
+        graph = self.shown.graph.subgraph(nodes)
+        signs = self.effects.signs(self.shown.graph, [node for node in nodes if graph.parents[node]])
+        return scenes.signed(graph, self.confidence, signs, given_edges(self.shown))
+
+    def explanations(self, edge: Edge) -> list[Explanation]:
+        """For any pair of variables, whether or not a graph links them."""
+        if edge not in self._explained:
+            if self.report and edge in self.report.statuses:
+                self._explained[edge] = explain(edge, self.report, self.result, self.effects)
+            else:
+                self._explained[edge] = [describe_support(edge, self.shown.graph, self.effects)]
+        return self._explained[edge]
+
+    def arrow(self, edge: Edge) -> str:
+        """The edge in words, as it is drawn."""
+        is_line = edge in self.shown.graph.undirected
+        if self.report and self.report.statuses.get(edge) == "missing":
+            is_line = edge in self.report.truth.undirected
+        return f"{edge[0]} {'–' if is_line else '→'} {edge[1]}"

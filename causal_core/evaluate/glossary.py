@@ -1,0 +1,44 @@
+"""The metrics by name, each explained in a line, and the table that sets them beside the baselines."""
+
+from statistics import fmean
+
+import pandas as pd
+
+from causal_core.dataset import Dataset
+from causal_core.evaluate.baselines import baseline_reports
+from causal_core.evaluate.report import Report
+
+METRICS = {
+    "errors": ("Errors", "Reversed + extra + missing: the highlighted edges. Lower is better."),
+    "undecided": ("Undecided", "Right pairs that were left without a direction."),
+    "shd": ("SHD (DAG)", "Pairs to change to reach the true graph. Lower is better."),
+    "shd_cpdag": ("SHD (CPDAG)", "The same between equivalence classes, forgiving directions that cannot be told."),
+    "sid": ("SID", "Ordered pairs whose intervention effect would come out wrong. Lower is better."),
+    "precision": ("Precision", "The share of predicted edges that are correct or undecided."),
+    "recall": ("Recall", "The share of true edges found as correct or undecided."),
+    "fdr": ("FDR", "The share of predicted edges that are extra or reversed. Lower is better."),
+    "skeleton_f1": ("F1, skeleton", "How well the linked pairs match, whatever their direction. 1 is perfect."),
+    "v_structure_f1": ("F1, v-structures", "The same for colliders A → C ← B whose causes are not linked."),
+    "identifiable_f1": ("F1, identifiable edges", "The same for arrows that the whole equivalence class shares."),
+    "auroc": ("AUROC", "The chance that a true edge is ranked above a false one. Guessing gives 0.5."),
+    "auprc": ("AUPRC", "Precision averaged down the ranking. Guessing gives the graph's density."),
+    "early_precision": ("Early precision", "The share that is true among the top k, for k true edges."),
+}
+UNDEFINED, NOT_COMPUTED = "–", "…"
+
+
+def metrics_table(report: Report, data: Dataset, *, slow: bool = False) -> pd.DataFrame:
+    """A row for each metric, and a column of text for the result and each baseline. `slow` adds a large graph's SID."""
+    columns = {"This result": [report], **baseline_reports(report, data)}
+    table = {"Metric": [label for label, _ in METRICS.values()]}
+    table |= {title: [_cell(reports, key, slow) for key in METRICS] for title, reports in columns.items()}
+    return pd.DataFrame(table | {"Meaning": [meaning for _, meaning in METRICS.values()]})
+
+
+def _cell(reports: list[Report], key: str, slow: bool) -> str:
+    if not slow and key not in reports[0].metrics:
+        return NOT_COMPUTED
+    values = [value for report in reports if (value := report.metrics[key]) is not None]
+    if not values:
+        return UNDEFINED
+    return f"{fmean(values):,.0f}" if isinstance(values[0], int) else f"{fmean(values):.2f}"

@@ -1,0 +1,140 @@
+"""The small plots of the Graph page."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from causal_core.drawing.styles import STYLES
+from causal_core.evaluate.effects import Effect, Effects
+from causal_core.graphs.layout import label
+from causal_core.ui.text import plotly_safe
+
+GRID = "rgba(128,140,155,0.18)"
+_DOTS = "rgba(46,140,170,0.45)"
+_CURRENT = {"color": "#16809e", "size": 12}
+_MOST_POINTS = 800
+
+
+def is_dark() -> bool:
+    return st.context.theme.type == "dark"
+
+
+def colour_of(kind: str) -> str:
+    return STYLES[kind].dark if is_dark() else STYLES[kind].light
+
+
+def show_plot(figure: go.Figure, height: int, alt: str, **more: Any) -> None:
+    figure.update_layout(margin={"l": 4, "r": 8, "t": 8, "b": 4}, height=height)
+    st.plotly_chart(figure, config={"displayModeBar": False}, alt=alt, **more)
+
+
+def relation_figure(effects: Effects, effect: Effect, source: str, target: str, adjusted: bool) -> go.Figure:
+    """The raw scatter on the left. On the right, the partial residuals with the fitted curve."""
+    points = effect.points.iloc[:: len(effect.points) // _MOST_POINTS + 1]
+    by_number, of_number = effects.is_number(source), effects.is_number(target)
+    x, y = _values(points["source"], by_number), _values(points["target"], of_number)
+    across, up = _axis(source, points["source"], by_number), _axis(target, points["target"], of_number)
+    if not of_number:
+        return _category_figure(effect.points, by_number, across, up)
+    right = {"xaxis": "x2", "yaxis": "y2"}
+    if by_number:
+        curve = points.sort_values("source")
+        dots = {"mode": "markers", "marker": {"size": 4, "color": _DOTS}, "hoverinfo": "skip"}
+        line = {"mode": "lines", "line": {"color": colour_of("reversed"), "width": 2.5}, "hoverinfo": "skip"}
+        traces = [
+            go.Scatter(x=x, y=y, **dots),
+            go.Scatter(x=x, y=points["residual"], **dots, **right),
+            go.Scatter(x=curve["source"], y=curve["fit"], **line, **right),
+        ]
+    else:
+        traces = [go.Box(x=x, y=y, marker_color=_DOTS), go.Box(x=x, y=points["residual"], marker_color=_DOTS, **right)]
+    residual = "less other parents" if adjusted else "less its mean"
+    layout = {
+        "xaxis": across | {"domain": [0, 0.43]},
+        "xaxis2": across | {"domain": [0.57, 1], "anchor": "y2"},
+        "yaxis": up,
+        "yaxis2": {"title": {"text": f"{plotly_safe(label(target))}, {residual}", "standoff": 4}, "anchor": "x2"},
+    }
+    return go.Figure(traces, layout | {"showlegend": False})
+
+
+def _category_figure(points: pd.DataFrame, by_number: bool, across: dict[str, Any], up: dict[str, Any]) -> go.Figure:
+    """Categories have no residuals, so show how the source differs between them."""
+    if by_number:
+        some = points.iloc[:: len(points) // 5_000 + 1]
+        boxes = go.Box(x=some["source"], y=_values(some["target"], False), orientation="h", marker_color=_DOTS)
+        return go.Figure(boxes, {"xaxis": across, "yaxis": up})
+    shares = pd.crosstab(_values(points["source"], False), _values(points["target"], False), normalize="index")
+    bars = [go.Bar(x=shares.index, y=shares[level], name=level) for level in shares]
+    layout = {
+        "xaxis": across,
+        "yaxis": {"title": "Share of rows", "tickformat": ".0%"},
+        "legend_title": up["title"]["text"],
+    }
+    return go.Figure(bars, layout | {"barmode": "stack"})
+
+
+def distribution_figure(effects: Effects, name: str) -> go.Figure:
+    column, is_number = effects.column(name).dropna(), effects.is_number(name)
+    axis = _axis(name, column, is_number)
+    if not is_number:
+        counts = _values(column, False).value_counts().head(50)
+        bars = go.Bar(x=counts.index, y=counts)
+    elif axis["type"] == "log":
+        counts, ends = np.histogram(np.log10(column), 30)
+        bars = go.Scatter(
+            x=10 ** np.repeat(ends, 2), y=[0, *np.repeat(counts, 2), 0], fill="tozeroy", mode="none", fillcolor=_DOTS
+        )
+    else:
+        counts, ends = np.histogram(column, 30)
+        bars = go.Bar(x=(ends[1:] + ends[:-1]) / 2, y=counts)
+    return go.Figure(bars, {"xaxis": axis, "yaxis": {"title": "Rows"}, "bargap": 0.05}).update_traces(
+        marker_color=_DOTS
+    )
+
+
+def precision_recall_figure(curve: pd.DataFrame, threshold: float) -> go.Figure:
+    reached = curve[curve["confidence"] >= threshold].tail(1)
+    curve = pd.concat([curve.iloc[:: len(curve) // 300 + 1], curve.tail(1)])
+    hover = "Confidence %{customdata:.2f}<br>precision %{y:.2f}, recall %{x:.2f}<extra></extra>"
+    traces = [
+        go.Scatter(x=part["recall"], y=part["precision"], customdata=part["confidence"], hovertemplate=hover, **look)
+        for part, look in (
+            (curve, {"mode": "lines", "line": {"color": colour_of("correct"), "width": 2}}),
+            (reached, {"mode": "markers", "marker": _CURRENT, "cliponaxis": False}),
+        )
+    ]
+    axis = {"range": [0, 1.03], "tickvals": [0, 0.5, 1], "fixedrange": True}
+    titled = {
+        name: axis | {"title": {"text": text, "standoff": 4}}
+        for name, text in (("xaxis", "Recall"), ("yaxis", "Precision"))
+    }
+    return go.Figure(traces, titled | {"showlegend": False})
+
+
+def _values(column: pd.Series, is_number: bool) -> pd.Series:
+    return column if is_number else column.map({level: plotly_safe(level) for level in column.unique()})
+
+
+def _axis(name: str, column: pd.Series, is_number: bool) -> dict[str, Any]:
+    """A positive variable with a long tail gets a logarithmic axis, or its points would pile up in a corner."""
+    title = {"text": plotly_safe(label(name)), "standoff": 4}
+    if not is_number:
+        return {"title": title, "type": "category", "categoryorder": "category ascending"}
+    is_skewed = column.min() > 0 and column.max() > 8 * column.median()
+    return {"title": title, "type": "log", "dtick": 1} if is_skewed else {"title": title, "type": "linear"}
+
+
+def confidence_figure(confidence: pd.Series, threshold: float) -> go.Figure:
+    """With no truth there is no precision, so show how many edges each setting keeps."""
+    settings = np.linspace(0, 1, 101).round(2)
+    kept = len(confidence) - np.searchsorted(np.sort(confidence), [*settings, threshold])
+    traces = [
+        go.Scatter(x=settings, y=kept[:-1], mode="lines", line={"color": colour_of("correct")}, hoverinfo="x+y"),
+        go.Scatter(x=[threshold], y=kept[-1:], mode="markers", marker=_CURRENT, cliponaxis=False, hoverinfo="skip"),
+    ]
+    axes = {"xaxis": {"title": "Least confidence", "range": [0, 1]}, "yaxis": {"title": "Edges", "rangemode": "tozero"}}
+    return go.Figure(traces, axes | {"showlegend": False})

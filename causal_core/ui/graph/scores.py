@@ -1,0 +1,106 @@
+"""The confidence slider, the metrics, and the table of all edges."""
+
+from dataclasses import replace
+
+import pandas as pd
+import streamlit as st
+
+from causal_core.drawing.review import Review
+from causal_core.evaluate.glossary import NOT_COMPUTED, UNDEFINED, metrics_table
+from causal_core.evaluate.report import EAGER_SID_VARIABLES
+from causal_core.evaluate.thresholds import threshold_curve
+from causal_core.run import Run
+from causal_core.ui.components import show_notes
+from causal_core.ui.graph import plots
+from causal_core.ui.graph.state import GraphState
+from causal_core.ui.job_status import job_result
+from causal_core.ui.workspace import Workspace
+
+_INLINE_VARIABLES = 100
+
+
+def confidence_card(run: Run, review: Review) -> None:
+    st.session_state["graph threshold"] = run.threshold
+
+    def keep() -> None:
+        run.threshold = st.session_state["graph threshold"]
+
+    hint = "Hides less confident edges, without refitting. Exports and Generate use what is left."
+    st.slider("Least confidence", 0.0, 1.0, step=0.01, key="graph threshold", on_change=keep, help=hint)
+    kept = f"{len(review.shown.edges):,} of {len(review.result.edges):,} edges"
+    whole = (replace(review, threshold=0.0) if review.threshold else review).report
+    if whole is None:
+        figure, alt = plots.confidence_figure(review.result.edges["confidence"], run.threshold), "Edges by confidence"
+    else:
+        curve = threshold_curve(review.result, whole)
+        figure, alt = plots.precision_recall_figure(curve, run.threshold), "Precision-recall curve"
+        for point in curve[curve["confidence"] >= run.threshold].dropna().tail(1).itertuples():
+            kept += f" · precision {point.precision:.2f}, recall {point.recall:.2f}"
+    plots.show_plot(figure, 170, alt, key="graph curve")
+    st.caption(kept)
+
+
+def metrics_section(workspace: Workspace, state: GraphState, review: Review) -> None:
+    section = (
+        st.expander("Metrics, beside three baselines", key="graph metrics", on_change="rerun")
+        if review.report
+        else None
+    )
+    if section is None or not section.open:
+        return
+    with section:
+        hint = "For a reference that lists only some regulators. Edges from other variables show as untested."
+        st.toggle(
+            "The truth is partial: score only edges from its sources",
+            state.partial,
+            help=hint,
+            key=f"graph partial {id(state)}",
+            on_change=lambda: setattr(state, "partial", not state.partial),
+        )
+        is_large = len(review.result.nodes) > EAGER_SID_VARIABLES
+        slow = is_large and st.toggle(f"Compute SID too, which is slow at this size ({NOT_COMPUTED})")
+        if (table := _metrics(workspace, review, slow)) is not None:
+            st.table(table, hide_index=True, border="horizontal")
+            st.caption(
+                "The random graph has as many edges as this result. Sorting by variance takes the variables with the "
+                f"least spread for the causes. {UNDEFINED} marks a metric that is undefined here."
+            )
+
+
+def _metrics(workspace: Workspace, review: Review, slow: bool) -> pd.DataFrame | None:
+    assert review.report is not None
+    if len(review.result.nodes) <= _INLINE_VARIABLES:
+        return metrics_table(review.report, review.data)
+    if workspace.memory.get("graph metrics") != (review, slow):
+        workspace.memory["graph metrics"] = (review, slow)
+        workspace.submit(
+            "graph metrics", "causal_core.evaluate.glossary:metrics_table", review.report, review.data, slow=slow
+        )
+    return job_result(workspace.jobs.get("graph metrics"), "Metrics")
+
+
+def edges_section(state: GraphState, review: Review) -> None:
+    section = st.expander("All edges", key="graph edges", on_change="rerun")
+    if not section.open:
+        return
+    table = review.shown.edges
+    if review.report:
+        table = review.report.edges.merge(table, how="left", on=["source", "target"])
+
+    def select() -> None:
+        for row in st.session_state["graph edge table"].selection.rows:
+            state.select(table[["source", "target"]].iloc[row].tolist())
+
+    bar = st.column_config.ProgressColumn(min_value=0, max_value=1, format="%.2f")
+    section.dataframe(
+        table,
+        hide_index=True,
+        column_config={"confidence": bar},
+        key="graph edge table",
+        on_select=select,
+        selection_mode="single-row",
+    )
+
+
+def notes_section(review: Review) -> None:
+    show_notes([*review.result.notes, *(review.report.notes if review.report else ())])
