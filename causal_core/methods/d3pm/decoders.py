@@ -40,9 +40,11 @@ def bend(straight: Fit, target: Tensor) -> Fit:
         design = torch.cat([channels * slope[:, None], units], 1)
         step = regress(design, curve.residual, columns, ridge + rows * 1e-7)
         fit = replace(step, weights=torch.cat([weights, curve.weights], 1), residual=curve.residual, slope=slope)
-        if ((fit.loss - step.loss < 0.5) | (fit.loss > before - 0.2)).all():
+        # A family that has converged stands still, so that its fit does not depend on the others in its batch.
+        moving = (fit.loss - step.loss > 0.5) & (fit.loss < before - 0.2)
+        if not moving.any():
             break
-        weights, before = weights + step.weights[:, : weights.shape[1]], fit.loss
+        weights, before = weights + step.weights[:, : weights.shape[1]] * moving[:, None], fit.loss
     return fit
 
 

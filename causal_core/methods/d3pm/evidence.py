@@ -10,9 +10,9 @@ from causal_core.methods.d3pm.encoder import CHANNELS
 from causal_core.methods.d3pm.regression import COLUMN_COST, Fit, cholesky, resolution, whiten
 
 
-def scan(fit: Fit, channels: Tensor) -> Tensor:
+def scan(fits: list[Fit], channels: Tensor) -> Tensor:
     """Families × variables: a quick, low estimate of the gain from each variable as a further parent."""
-    pull = fit.residual * fit.slope
+    pull = torch.cat([fit.residual * fit.slope for fit in fits])
     pull = (pull / (pull.square().sum(1, keepdim=True).sqrt() + resolution(pull))).float()
     shares = (pull @ channels.flatten(0, 1).T).unflatten(1, channels.shape[:2]).square_()
     return shares.mul_(0.5).sub_(COLUMN_COST + 0.5).cumsum_(2).amax(2)

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from causal_core.methods.protocol import Problem
+
+Decoder = Literal["sum", "bend", "joint"]
 
 
 def allowed_edges(problem: Problem) -> np.ndarray:
@@ -55,7 +57,6 @@ class Review:
     """The parents that would gain from another width."""
     offers: dict[int, Offer]
     """The most promising further parents."""
-    plain: bool
-    """Whether the decoder is the plain sum of the parents' curves."""
+    decoder: Decoder
     normal: bool
     """Whether the denoiser found nothing but normal noise."""

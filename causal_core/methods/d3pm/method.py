@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from causal_core.compute import choose_device
-from causal_core.errors import InputError, counted, quoted
+from causal_core.errors import InputError, counted
 from causal_core.methods.d3pm.acyclicity import strongest_dag
 from causal_core.methods.d3pm.options import D3pmOptions
 from causal_core.methods.d3pm.paper import GAMMA, train_as_published
@@ -54,11 +54,6 @@ def _estimate(problem: Problem, options: D3pmOptions, device: str, cells: int) -
 
 def _check(problem: Problem, options: D3pmOptions) -> None:
     rows, variables = problem.values.shape
-    if categorical := [name for name, levels in zip(problem.names, problem.levels, strict=True) if levels]:
-        raise InputError(
-            f"D³PM needs numbers, and these columns hold categories: {quoted(categorical)}. "
-            "Use Auto or Order search, which take both."
-        )
     if rows < FEWEST_ROWS:
         raise InputError(
             f"D³PM needs at least {FEWEST_ROWS} rows to learn curves, and this data set has {counted(rows, 'row')}. "

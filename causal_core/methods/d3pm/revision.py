@@ -1,60 +1,67 @@
 """Learn A: in rounds, grow, prune and turn edges, keeping each change only if the retrained loss is lower."""
 
-from collections.abc import Callable, Iterator
-from graphlib import TopologicalSorter
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from causal_core.methods.d3pm.family import Family, Review, allowed_edges
-from causal_core.methods.d3pm.model import Model
+from causal_core.methods.d3pm.model import JOINT_PARENTS, Model
+from causal_core.methods.d3pm.paths import ancestors, path_between
+from causal_core.methods.d3pm.reporting import Reporter
+from causal_core.methods.d3pm.review import review
 from causal_core.methods.protocol import Problem
 
 Change = tuple[Family, ...]
 
 DOUBT = 3.0
 """Nats by which an estimate may be wrong. A change estimated to lose less than this is tried."""
+LEAST_GAIN = 0.1
 MOST_CUTS = 3
+MOST_SUSPECTS = 30
 
 
 class Revision:
     """A DAG under training. The masks hold [i, j] for i → j."""
 
-    def __init__(self, model: Model, families: list[Family], problem: Problem) -> None:
-        self.model, self.families = model, list(families)
+    def __init__(self, model: Model, families: list[Family], problem: Problem, reporter: Reporter) -> None:
+        self.model, self.families, self.reporter = model, list(families), reporter
         self.allowed = allowed_edges(problem)
         self.required = np.zeros_like(self.allowed) if problem.required is None else problem.required
-        self.reviews: dict[Family, Review, allowed_edges] = {}
-        self.edge_cost = 0.0
+        self.reviews: dict[Family, Review] = {}
+        self.prices = [0.0] * len(families)
+        """What a variable with k parents pays for one more, in nats."""
+
+    def run(self, rounds: int) -> None:
+        """Revise until nothing changes."""
+        self._review()
+        self._report()
+        for _ in range(rounds):
+            if not self._improve(self._changes(self.families)):
+                return
+            self._report()
+
+    def escape(self, rounds: int) -> None:
+        """Try a few variables as the effect of all their neighbours, and keep each trial that ends lower.
+
+        A start that adds up effects often takes a joint effect for a cause, and no single change undoes that.
+        """
+        for suspect in self._suspects():
+            before, effects = list(self.families), [family for family in self.families if suspect in family.parents]
+            turned = {effect.child: 2 for effect in effects if self.allowed[effect.child, suspect]}
+            if not turned or len(turned) + len(before[suspect].edges) > JOINT_PARENTS:
+                continue
+            self._apply([before[suspect].changed(turned), *(effect.changed({suspect: 0}) for effect in effects)])
+            for _ in range(rounds):
+                moved = [now for now, then in zip(self.families, before, strict=True) if now != then]
+                near = {variable for family in moved for variable in (family.child, *family.parents)}
+                if not self._improve(self._changes([self.families[variable] for variable in sorted(near)])):
+                    break
+            if sum(map(self.loss, self.families)) > sum(map(self.loss, before)) - LEAST_GAIN:
+                self._apply(before)
+            self._report()
 
     def loss(self, family: Family) -> float:
-        return self.model.losses[family] + self.edge_cost * len(family.edges)
-
-    def gain(self, change: Change) -> float:
-        return sum(self.loss(self.families[family.child]) - self.loss(family) for family in change)
-
-    def run(self, edge_cost: float, rounds: int, report: Callable[[list[Family], float], None]) -> None:
-        """Revise until nothing changes. After each round, `report` hears the graph and its loss per cell."""
-        self.edge_cost = edge_cost
-        for left in range(rounds, -1, -1):
-            self.review()
-            total = sum(self.model.losses[family] for family in self.families)
-            report(self.families, total / (self.model.rows * self.model.variables))
-            if not left:
-                return
-            changes = [change for family in self.families for change in self._propose(family)]
-            self.model.train([family for change in changes for family in change])
-            if not self._accept(changes):
-                return
-
-    def review(self) -> None:
-        """Bring the reviews, and each variable's ancestors, up to date."""
-        self.ancestors = _ancestors(self.families)
-        stale = [family for family in self.families if family not in self.reviews]
-        children = [family.child for family in stale]
-        allowed = self.allowed.T[children]
-        for row, family in zip(allowed, stale, strict=True):
-            row[family.parents] = False
-        self.reviews |= self.model.review(stale, allowed, ~self.ancestors.T[children])
+        return self.model.losses[family] + sum(self.prices[: len(family.edges)])
 
     def worth(self, parent: int, child: int) -> float:
         """What the loss would rise by without this edge: exact where that was trained, or else estimated."""
@@ -64,83 +71,103 @@ class Revision:
         without = self.model.losses.get(family.changed({parent: 0}))
         return self.reviews[family].worth[parent] if without is None else without - self.model.losses[family]
 
-    def _propose(self, family: Family) -> Iterator[Change]:
-        review, child = self.reviews[family], family.child
-        resized = {parent: offer.width for parent, offer in review.resized.items()}
+    def surplus(self, parent: int, child: int) -> float:
+        """An edge's worth beyond its price."""
+        return self.worth(parent, child) - self.prices[len(self.families[child].edges) - 1]
+
+    def _review(self) -> None:
+        """Bring the reviews, and each variable's ancestors, up to date."""
+        self.ancestors = ancestors(self.families)
+        stale = [family for family in self.families if family not in self.reviews]
+        children = [family.child for family in stale]
+        allowed = self.allowed.T[children]
+        for row, family in zip(allowed, stale, strict=True):
+            row[family.parents] = False
+        self.reviews |= review(self.model, stale, allowed, ~self.ancestors[children])
+
+    def _apply(self, families: Iterable[Family]) -> None:
+        for family in families:
+            self.families[family.child] = family
+        self._review()
+
+    def _report(self) -> None:
+        total = sum(self.model.losses[family] for family in self.families)
+        edges = ((parent, family.child) for family in self.families for parent in family.parents)
+        self.reporter.record(total / (self.model.rows * self.model.variables), edges)
+
+    def _suspects(self) -> list[int]:
+        """None unless joint effects are common. Odd noise comes first: it is what an effect taken for a cause has."""
+        reviews = [self.reviews[family] for family in self.families]
+        if sum(reviewed.decoder == "joint" for reviewed in reviews) <= len(reviews) / 20:
+            return []
+        causes = {parent for family in self.families for parent in family.parents if not self.required[parent].any()}
+        return sorted(causes, key=lambda cause: (reviews[cause].normal, cause))[:MOST_SUSPECTS]
+
+    def _changes(self, families: Iterable[Family]) -> list[Change]:
+        return [change for family in families for change in (*self._prunings(family), *self._growths(family))]
+
+    def _prunings(self, family: Family) -> Iterator[Change]:
+        """Remove parents, or give them another width: singly, and all at once."""
+        offers = self.reviews[family].resized
+        resized = {parent: offer.width for parent, offer in offers.items()}
         if resized:
-            yield (family.changed(resized),)
-            best = max(resized, key=review.resized.__getitem__)
+            best = max(offers, key=offers.__getitem__)
             yield (family.changed({best: resized[best]}),)
-        worth = {parent: self.worth(parent, child) for parent in family.parents}
-        for parent in worth:
-            if worth[parent] < self.edge_cost + DOUBT:
+        surplus = {parent: self.surplus(parent, family.child) for parent in family.parents}
+        for parent in sorted(surplus, key=surplus.__getitem__)[:JOINT_PARENTS]:
+            if surplus[parent] < DOUBT:
                 yield (family.changed({parent: 0}),)
-        yield (family.changed(resized | {parent: 0 for parent in worth if worth[parent] < self.edge_cost}),)
-        ranked = sorted(review.offers.items(), key=lambda item: item[1], reverse=True)
+        yield (family.changed(resized),)
+        yield (family.changed(resized | {parent: 0 for parent in surplus if surplus[parent] < 0}),)
+
+    def _growths(self, family: Family) -> Iterator[Change]:
+        """Add parents. Adding a descendant means cutting the paths to it, and the simplest case turns an edge."""
+        reviewed, child, price = self.reviews[family], family.child, self.prices[len(family.edges)]
+        ranked = sorted(reviewed.offers.items(), key=lambda item: item[1], reverse=True)
         free = [(source, offer) for source, offer in ranked if not self.ancestors[child, source]]
         for source, offer in free[:2]:
-            if offer.gain > self.edge_cost - DOUBT:
+            if offer.gain > price - DOUBT:
                 yield (family.changed({source: offer.width}),)
-        yield (family.changed(resized | {source: o.width for source, o in free if o.gain > self.edge_cost}),)
+        wanted = reviewed.resized | {source: offer for source, offer in free if offer.gain > price}
+        yield (family.changed({source: offer.width for source, offer in wanted.items()}),)
         for source, offer in ranked:
-            if self.ancestors[child, source] and (cut := self._cut(child, source, offer.gain)):
+            if self.ancestors[child, source] and (cut := self._cut(child, source, 1.3 * offer.gain - price)):
                 yield (family.changed({source: offer.width}), *cut)
 
-    def _cut(self, top: int, bottom: int, gain: float) -> Change:
-        """The families that lose an edge so that bottom → top closes no cycle, if `gain` can pay for them."""
-        budget = gain * 1.3 + 4 * DOUBT - self.edge_cost
+    def _cut(self, top: int, bottom: int, budget: float) -> Change:
+        """The families that lose an edge so that no path leads from top to bottom, if the budget pays for that."""
         cut: dict[int, Family] = {}
         for _ in range(MOST_CUTS + 1):
-            if budget < -self.edge_cost:
+            if budget < -4 * DOUBT:
                 break
-            path = self._path(top, bottom, cut, self.ancestors[top])
+            path = path_between(top, bottom, self.families, cut, self.ancestors[top])
             if not path:
                 return tuple(cut.values())
-            cost, parent, child = min((self.worth(*edge), *edge) for edge in path)
-            budget -= cost - self.edge_cost
-            if budget < 0:
-                break
+            surplus, parent, child = min((self.surplus(*edge), *edge) for edge in path)
+            budget -= surplus
             cut[child] = cut.get(child, self.families[child]).changed({parent: 0})
         return ()
 
-    def _path(
-        self, top: int, bottom: int, changed: dict[int, Family], within: np.ndarray | None = None
-    ) -> list[tuple[int, int]]:
-        """The edges of a shortest path from `top` down to `bottom`, found by climbing, or none."""
-        below, queue = {bottom: bottom}, [bottom]
-        for node in queue:
-            for parent, _ in changed.get(node, self.families[node]).edges:
-                if parent == top:
-                    path = [(top, node)]
-                    while node != bottom:
-                        path.append((node, node := below[node]))
-                    return path
-                if parent not in below and (within is None or within[parent]):
-                    below[parent] = node
-                    queue.append(parent)
-        return []
-
-    def _accept(self, changes: list[Change]) -> int:
-        """Apply the best changes that share no variable and close no cycle."""
+    def _improve(self, changes: list[Change]) -> bool:
+        """Train the changes, and apply the best of them that share no variable and close no cycle."""
+        self.model.train([family for change in changes for family in change])
+        gains = {
+            change: sum(self.loss(self.families[family.child]) - self.loss(family) for family in change)
+            for change in changes
+        }
         touched: set[int] = set()
-        for change in sorted((change for change in changes if self.gain(change) > 0.1), key=self.gain, reverse=True):
+        for change in sorted(
+            (change for change in gains if gains[change] > LEAST_GAIN), key=gains.__getitem__, reverse=True
+        ):
             changed = {family.child: family for family in change}
             if touched.isdisjoint(changed) and not self._closes_cycle(changed):
                 touched.update(changed)
                 for family in change:
                     self.families[family.child] = family
-        return len(touched)
+        if touched:
+            self._review()
+        return bool(touched)
 
     def _closes_cycle(self, changed: dict[int, Family]) -> bool:
         grown = (child for child, family in changed.items() if set(family.parents) - set(self.families[child].parents))
-        return any(self._path(child, child, changed) for child in grown)
-
-
-def _ancestors(families: list[Family]) -> np.ndarray:
-    """[i, j] is True where a path leads from i to j."""
-    above = np.zeros((len(families), len(families)), bool)
-    for child in TopologicalSorter({family.child: family.parents for family in families}).static_order():
-        if parents := families[child].parents:
-            above[child] = above[parents].any(0)
-            above[child, parents] = True
-    return above.T
+        return any(path_between(child, child, self.families, changed) for child in grown)

@@ -21,20 +21,24 @@ def searched(problem: Problem, channels: Tensor, progress: Callable[[float], Non
     # The search holds a Gram matrix of all channels, which is kept to about 3 GB.
     curves = int(np.clip(min(20_000 // variables, rows // 30), 2, 6))
     features = channels[:, :curves].permute(2, 0, 1).cpu().double().numpy()
-    found = []
-    for stage, width in enumerate((1, curves)):
-        result = search(
+
+    def find(stage: int, width: int, kicks: int | None) -> tuple[float, int, np.ndarray]:
+        found = search(
             features[..., 0],
             features=features if width > 1 else None,
             penalty=0.7,
+            kicks=kicks,
             forbidden=problem.forbidden,
             required=problem.required,
             seed=problem.seed,
-            progress=lambda fraction, stage=stage: progress((stage + fraction) / 2),  # type: ignore[misc]
+            progress=lambda fraction: progress((stage + fraction) / 3),
         )
-        found.append((result.cost, width, result.dag))
-        del result
-    _, width, dag = min(found, key=lambda entry: entry[:2])
+        return found.cost, width, found.dag
+
+    _, width, dag = min(find(0, 1, kicks=0), find(1, curves, kicks=0))
+    if width == 1:
+        # Straight lines leave more local optima, and training has no curve to lead it out of them.
+        dag = find(2, 1, kicks=None)[2]
     return _families(dag, min(width, 4))
 
 

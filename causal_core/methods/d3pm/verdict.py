@@ -18,12 +18,13 @@ def verdict(revision: Revision, names: tuple[str, ...]) -> tuple[np.ndarray, np.
     for family in revision.families:
         child, review = family.child, revision.reviews[family]
         dag[family.parents, child] = True
-        odds = np.array([min(revision.worth(parent, child), 1e6) for parent in family.parents]) - revision.edge_cost
+        odds = np.array([min(revision.surplus(parent, child), 1e6) for parent in family.parents])
         confidence[family.parents, child] = expit(odds)
         score[family.parents, child] = 1 + np.log1p(odds.clip(min=0))
+        price = revision.prices[len(family.edges)]
         for source, offer in review.offers.items():
             # A descendant predicts its ancestor well without causing it.
-            odds = min(offer.gain - revision.edge_cost, -revision.edge_cost if revision.ancestors[child, source] else 0)
+            odds = min(offer.gain - price, -price if revision.ancestors[child, source] else 0)
             score[source, child] = 1 / (2 - odds)
     known = revision.required | ~revision.allowed.T | _told_by_shape(revision)
     return equivalence_marks(dag, names, known), confidence, score
@@ -43,6 +44,6 @@ def _told_by_shape(revision: Revision) -> np.ndarray:
         effect, cause = reviews[family], reviews[families[parent]]
         reverse = cause.offers.get(family.child)
         margin = revision.worth(parent, family.child) - (reverse.gain if reverse else 0)
-        shaped = nats > bar or not (effect.plain and effect.normal and cause.normal)
+        shaped = nats > bar or not (effect.decoder == "sum" and effect.normal and cause.normal)
         told[parent, family.child] = shaped and margin > DIRECTION_NATS
     return told
