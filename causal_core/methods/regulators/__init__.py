@@ -1,1 +1,1 @@
-"""Ranking regulator → target pairs."""
+"""Rank regulator → target pairs, for data with many genes, few samples and feedback loops."""

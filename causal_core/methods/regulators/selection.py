@@ -1,0 +1,94 @@
+"""How much of each target each regulator explains, averaged over many differently tilted forward selections."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtri
+
+CANDIDATES = 32
+SELECTIONS = 64
+STEPS = 6
+RIDGE = 0.05
+
+_PRIMES = [n for n in range(2, 140) if all(n % factor for factor in range(2, n))][:CANDIDATES]
+# Each selection handicaps the candidates differently, so that near-equals share the credit. The handicaps
+# are an evenly spread (Kronecker) sequence instead of random draws, so the ranking needs no seed.
+_HANDICAPS = ((0.1 + 0.9 * (np.outer(np.arange(1, SELECTIONS + 1), np.sqrt(_PRIMES)) % 1)) ** 2).astype(np.float32)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evidence:
+    """Targets × candidates."""
+
+    source: np.ndarray
+    explained: np.ndarray
+    """The share of the target's variance that is credited to the candidate."""
+    effect: np.ndarray
+    """The mean slope on entering a selection, in standard units."""
+
+
+def standard_scores(values: np.ndarray) -> np.ndarray:
+    """Genes × samples, each gene centred and of length 1. Normal scores undo any skew.
+
+    A gene with a heap of equal values inside its range keeps its own scale. That is what centring within cell
+    types makes of zeros, and ranking would bring the differences between the types back.
+    """
+    samples = len(values)
+    scores = np.empty(values.shape[::-1], np.float32)
+    for gene, column in enumerate(values.T):
+        _, level, counts = np.unique(column, return_inverse=True, return_counts=True)
+        if counts[1:-1].max(initial=0) < max(5, 0.03 * samples):
+            column = ndtri((np.cumsum(counts) - (counts - 1) / 2) / (samples + 1))[level]
+        centred = column - column.mean()
+        centred /= np.abs(centred).max()
+        scores[gene] = centred / np.linalg.norm(centred)
+    return scores
+
+
+def select(regulators: np.ndarray, targets: np.ndarray, prior: np.ndarray) -> Evidence:
+    """`prior` is targets × regulators: how much each regulator is favoured, or 0 where it is ruled out."""
+    correlation = targets @ regulators.T
+    merit = correlation**2 * prior
+    count = min(CANDIDATES, len(regulators))
+    best = np.argpartition(-merit, count - 1, axis=1)[:, :count]
+    source = np.take_along_axis(best, np.argsort(-np.take_along_axis(merit, best, 1), axis=1, kind="stable"), 1)
+    correlation, prior = np.take_along_axis(correlation, source, 1), np.take_along_axis(prior, source, 1)
+    candidates = regulators[source]
+    trust = _trust(candidates, targets, correlation)
+    explained, effect = _forward(candidates @ candidates.transpose(0, 2, 1), correlation, prior * trust)
+    return Evidence(source=source, explained=explained * trust, effect=effect)
+
+
+def _trust(candidates: np.ndarray, targets: np.ndarray, correlation: np.ndarray) -> np.ndarray:
+    """Below 1 where a few samples carry a correlation: the ratio of its usual variance to White's robust one."""
+    fourth_moment = (np.square(candidates) @ np.square(targets)[..., None])[..., 0] * targets.shape[1]
+    return np.asarray(1 / np.maximum(1, fourth_moment / (1 + 2 * correlation**2)))
+
+
+def _forward(gram: np.ndarray, correlation: np.ndarray, favour: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """All selections of all targets at once, by Cholesky updates. Arrays are targets × selections × candidates."""
+    targets, count = correlation.shape
+    target, selection = np.arange(targets)[:, None], np.arange(SELECTIONS)
+    covariance = np.repeat(correlation[:, None], SELECTIONS, axis=1)
+    variance = np.full_like(covariance, 1 + RIDGE)
+    weight = favour[:, None] * _HANDICAPS[:, :count]
+    explained, effect, entered = np.zeros((3, targets * count))
+    factors: list[np.ndarray] = []
+    for _ in range(min(STEPS, count)):
+        pick = (covariance**2 * weight / variance).argmax(axis=2)
+        at = target, selection, pick
+        possible, spread = weight[at] > 0, np.sqrt(variance[at])
+        gain = covariance[at] / spread * possible
+        cell = (target * count + pick).ravel()
+        for total, amount in ((explained, gain**2), (effect, gain / spread), (entered, possible)):
+            total += np.bincount(cell, amount.ravel(), targets * count)
+        factor = gram[target, pick]
+        for earlier in factors:
+            factor -= earlier * earlier[at][..., None]
+        factor *= (possible / spread)[..., None]
+        factors.append(factor)
+        covariance -= factor * gain[..., None]
+        variance -= factor**2
+        weight[at], variance[at] = 0, 1
+        np.maximum(variance, RIDGE, out=variance)
+    return (explained / SELECTIONS).reshape(targets, count), (effect / np.maximum(entered, 1)).reshape(targets, count)
