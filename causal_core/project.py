@@ -57,5 +57,6 @@ class Project:
 
     def select_run(self, run: Run) -> None:
         if run not in self.runs_on_data:
-            self.use_data(run.data)
+            before_preparation = {key: value for key, value in run.data.origin.items() if key != "preparation"}
+            self.use_data(run.data, self.source if self.source and self.source.origin == before_preparation else None)
         self.run = run

@@ -46,6 +46,7 @@ class Preparing:
     adjust_for: tuple[str, ...] = option((), 'Centre each gene within these annotations, or "none".')
     normalise: bool | None = option(None, "Scale counts to one library size.")
     log: bool | None = option(None, "Take logarithms.")
+    drop_unexpressed: bool | None = option(None, "Leave out the genes that few samples express.")
 
 
 READING = {"Reading": Reading}

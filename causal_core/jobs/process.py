@@ -18,7 +18,13 @@ class WorkerProcess:
     """A fresh interpreter rather than multiprocessing's, which would run the caller's script again."""
 
     def __init__(self, warm_up: Sequence[str]) -> None:
-        environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path), THREADS_VARIABLE: "0"}
+        # OpenMP's idle threads spin for milliseconds by default, which starves the job on the next core.
+        environment = {
+            "GOMP_SPINCOUNT": "10000",
+            **os.environ,
+            "PYTHONPATH": os.pathsep.join(sys.path),
+            THREADS_VARIABLE: "0",
+        }
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "causal_core.jobs.worker", *warm_up],
             stdin=subprocess.PIPE,

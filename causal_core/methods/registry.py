@@ -45,7 +45,7 @@ METHODS = {
         Method(
             name="d3pm",
             label="D³PM",
-            assumes="A diffusion model. Each variable is a smooth function of its causes, plus noise.",
+            assumes="A diffusion model. Each variable is a curve of its causes, plus noise.",
             run=f"{_HERE}.d3pm.method:run",
             options=f"{_HERE}.d3pm.options:D3pmOptions",
             estimate_seconds=f"{_HERE}.d3pm.options:estimate_seconds",
@@ -56,16 +56,17 @@ METHODS = {
         Method(
             name="paire",
             label="PAIRE",
-            assumes="A pretrained network. It answers at once, and directs only what v-structures reveal.",
+            assumes="A pretrained network. Instant; directs only what v-structures show.",
             run=f"{_HERE}.paire.method:run",
             options=f"{_HERE}.paire.options:PaireOptions",
+            estimate_seconds=f"{_HERE}.paire.options:estimate_seconds",
             max_variables=1_000,
             fits_curves=True,
         ),
         Method(
             name="order",
             label="Order search",
-            assumes="Seeks the causal order that fits best. Effects add up; columns may be of any type.",
+            assumes="Seeks the best causal order. Effects add up; any column type.",
             run=f"{_HERE}.order.method:run",
             options=f"{_HERE}.order.options:OrderOptions",
             max_variables=6_000,
@@ -74,7 +75,7 @@ METHODS = {
         Method(
             name="regulators",
             label="Regulators",
-            assumes="Ranks regulator → target pairs. Made for many genes, few samples and feedback loops.",
+            assumes="Ranks regulator → target pairs. For many genes and few samples.",
             run=f"{_HERE}.regulators.method:run",
             options=f"{_HERE}.regulators.options:RegulatorsOptions",
             max_variables=30_000,
@@ -83,7 +84,7 @@ METHODS = {
         Method(
             name="pc",
             label="PC",
-            assumes="The classic from independence tests. Straight lines, or categories throughout.",
+            assumes="Classic independence tests. Straight lines, or all categories.",
             run=f"{_HERE}.classic.method:run_pc",
             options=f"{_HERE}.classic.options:PcOptions",
             max_variables=500,
@@ -91,7 +92,7 @@ METHODS = {
         Method(
             name="ges",
             label="GES",
-            assumes="The classic greedy search. Straight lines, or categories throughout.",
+            assumes="Classic greedy search. Straight lines, or all categories.",
             run=f"{_HERE}.classic.method:run_ges",
             options=f"{_HERE}.classic.options:GesOptions",
             max_variables=200,

@@ -22,10 +22,10 @@ def example_cards(workspace: Workspace) -> None:
 
 def continue_earlier_work(workspace: Workspace) -> None:
     """Work returns by itself in the browser that did it. This brings it to another."""
-    if workspace.local and workspace.project.data is None and (saved := saved_files()):
-        if st.button("Continue your last work"):
-            workspace.open(saved[0])
-            go_to("graph" if workspace.project.run else "data")
+    saved = saved_files() if workspace.local and workspace.project.data is None else []
+    if saved and st.button("Continue your last work"):
+        workspace.open(saved[0])
+        go_to("graph" if workspace.project.run else "data")
 
 
 def _card(workspace: Workspace, example: Example, *, first: bool) -> None:

@@ -22,9 +22,9 @@ TIDY_EVERY_SECONDS = 1.0
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 WARM_UP = (
     "causal_core.methods.discover",
-    "causal_core.warm_up:search",
     "causal_core.warm_up:d3pm",
     "causal_core.warm_up:paire",
+    "causal_core.warm_up:search",
     "causal_core.warm_up:generate",
 )
 

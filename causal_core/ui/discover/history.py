@@ -16,13 +16,17 @@ def past_runs(workspace: Workspace) -> None:
     if not runs:
         return
     st.subheader("Past runs", anchor=False)
-    table = pd.DataFrame(map(_summary, runs)).dropna(axis="columns", how="all")
-    st.dataframe(table, hide_index=True, column_config={"Seconds": st.column_config.NumberColumn(format="%.2f")})
+    runs_table(runs)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         chosen = st.selectbox("Run to open", range(len(runs)), format_func=lambda i: runs[i].label, width=280)
         if st.button("Open its graph"):
             workspace.project.select_run(runs[chosen])
             go_to("graph")
+
+
+def runs_table(runs: list[Run]) -> None:
+    table = pd.DataFrame(map(_summary, runs)).dropna(axis="columns", how="all")
+    st.dataframe(table, hide_index=True, column_config={"Seconds": st.column_config.NumberColumn(format="%.2f")})
 
 
 def _summary(run: Run) -> dict[str, Any]:

@@ -1,5 +1,7 @@
 """Runs under way: progress, the falling loss, the edges so far, and Cancel."""
 
+from concurrent import futures
+
 import streamlit as st
 
 from causal_core.errors import counted
@@ -7,8 +9,9 @@ from causal_core.graphs.graph import Graph
 from causal_core.graphs.layout import circle
 from causal_core.jobs.job import Work
 from causal_core.methods.registry import METHODS
+from causal_core.ui.discover.history import runs_table
 from causal_core.ui.graph.canvas import draw_graph
-from causal_core.ui.job_status import POLL_SECONDS, progress_bar, show_failure
+from causal_core.ui.job_status import POLL_SECONDS, QUICK_JOB_SECONDS, progress_bar, show_failure
 from causal_core.ui.navigation import go_to
 from causal_core.ui.workspace import Workspace
 
@@ -17,7 +20,8 @@ LIVE_HEIGHT = 340
 
 
 def follow_attempts(workspace: Workspace) -> None:
-    """While methods run, the page shows only them. Afterwards it says which gave no result."""
+    """While methods run, the page shows only them. Afterwards it compares them, and says which gave no result."""
+    futures.wait([attempt.job for attempt in workspace.attempts], QUICK_JOB_SECONDS)
     if not all(attempt.ended for attempt in workspace.attempts):
         st.session_state["awaiting graph"] = False  # Whoever leaves now is not sent to the graph on return.
         _watch(workspace)
@@ -28,6 +32,9 @@ def follow_attempts(workspace: Workspace) -> None:
         go_to("graph")
     for attempt in ended:
         show_failure(attempt.job, METHODS[attempt.method].label)
+    if len(ended) > 1 and (runs := [attempt.run for attempt in ended if attempt.run]):
+        st.subheader("All suitable methods", anchor=False)
+        runs_table(runs)
 
 
 @st.fragment(run_every=POLL_SECONDS)
