@@ -20,7 +20,11 @@ def decode(prediction: Prediction, known: np.ndarray, threshold: float) -> np.nd
         a, middle, b = (names[number] for number in prediction.triples[row])
         if not pdag.adjacent(a, b):
             _orient(pdag, [a, b], middle)
-    pdag.apply_meek_rules()
+    # Among v-structures that no one DAG has, Meek's rules can close a cycle, so their arrows are checked too.
+    closed = Pdag(names, pdag.arrows(), pdag.lines())
+    closed.apply_meek_rules()
+    for source, target in sorted(closed.arrows(), key=lambda arrow: -prediction.belief[int(arrow[0]), int(arrow[1])]):
+        _orient(pdag, [source], target)
     lines = Graph(tuple(names), tuple(pdag.lines())).to_matrix()
     return Graph(tuple(names), tuple(pdag.arrows())).to_matrix() | lines | lines.T
 

@@ -1,16 +1,15 @@
 """PAIRE as a discovery method."""
 
-from functools import cache
-
 import numpy as np
 import pandas as pd
-from threadpoolctl import ThreadpoolController
 
 from causal_core.compute import choose_device, thread_count
 from causal_core.methods.paire.decoding import decode
 from causal_core.methods.paire.options import PaireOptions
-from causal_core.methods.paire.prediction import Prediction, predict
+from causal_core.methods.paire.prediction import MOST_AT_ONCE, Prediction, Predictor
+from causal_core.methods.paire.statistics.curves import needs_curves
 from causal_core.methods.paire.statistics.table import Table
+from causal_core.methods.paire.threads import single_threaded_libraries
 from causal_core.methods.paire.training.presets import Recipe
 from causal_core.methods.paire.weights import load_network
 from causal_core.methods.protocol import Estimate, Problem
@@ -22,15 +21,16 @@ SHOWN_PROBABILITY = 0.01
 def run(problem: Problem, options: PaireOptions) -> Estimate:
     device = choose_device(problem.device)
     network, recipe = load_network(options.weights, device)
-    with _thread_pools().limit(limits=1):
-        table = Table.of(problem.values, problem.levels)
-        known = _known_edges(problem)[np.ix_(table.columns, table.columns)]
-        rounds = (options.rounds or 5) if max(recipe.rounds) else 0
-
-        def report(fraction: float) -> None:
-            problem.progress(Progress(fraction, "Weighing each pair of variables"))
-
-        prediction = predict(network, table, known, rounds, options.threshold, report)
+    table = Table.of(problem.values, problem.levels)
+    known = _known_edges(problem)[np.ix_(table.columns, table.columns)]
+    with single_threaded_libraries():
+        prediction = Predictor(
+            network=network,
+            rounds=(options.rounds or _default_rounds(table)) if max(recipe.rounds) else 0,
+            threshold=options.threshold,
+            threads=thread_count(),
+            report=lambda fraction: problem.progress(Progress(fraction, "Weighing each pair of variables")),
+        ).predict(table, known)
     marks = decode(prediction, known, options.threshold)
     names = [problem.names[column] for column in table.columns]
     return Estimate.from_matrices(
@@ -44,10 +44,13 @@ def run(problem: Problem, options: PaireOptions) -> Estimate:
     )
 
 
-@cache
-def _thread_pools() -> ThreadpoolController:
-    """Finding the libraries takes milliseconds, so it is done once."""
-    return ThreadpoolController()
+def _default_rounds(table: Table) -> int:
+    """Larger graphs take longer to settle. Rounds on curved data cost several times more, and gain less."""
+    if table.size > MOST_AT_ONCE:
+        return 4
+    if table.size > 40:
+        return 6 if needs_curves(table) else 14
+    return 4 if needs_curves(table) else 8
 
 
 def _known_edges(problem: Problem) -> np.ndarray:

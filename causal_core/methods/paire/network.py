@@ -61,7 +61,11 @@ class Network(nn.Module):
         self.v_structure_head = mlp((2 if shape.literal else 4) * width, width, width, 1)
 
     def answers(
-        self, tables: Sequence[Table], rounds: int, amend: Callable[[np.ndarray], np.ndarray] = np.asarray, threads: int = 1
+        self,
+        tables: Sequence[Table],
+        rounds: int,
+        amend: Callable[[np.ndarray], np.ndarray] = np.asarray,
+        threads: int = 1,
     ) -> Iterator[Answer]:
         """The first answer and one more per round. `amend` may correct a belief before it is conditioned on."""
         sample = self._tensor([table.scores[:, spread(table.rows, self.architecture.rows)].T for table in tables])

@@ -12,3 +12,8 @@ class PaireOptions:
         None, "How often the network revises its answer. By default it depends on the size.", low=1, high=50
     )
     weights: str | None = option(None, "A safetensors file from `causal-explorer train`.", app=False)
+
+
+def estimate_seconds(rows: int, variables: int) -> float:
+    """A run with default options on two cores, on curved data."""
+    return 0.02 + variables * (min(variables, 100) * 4e-5 + min(rows, 5000) * 2e-6)

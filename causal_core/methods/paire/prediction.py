@@ -1,16 +1,17 @@
 """Running a trained network on one table of any size."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
 
 from causal_core.methods.paire.network import Network, unshielded_triples
-from causal_core.methods.paire.patches import cover
+from causal_core.methods.paire.patches import Patch, cover, neighbourhoods
 from causal_core.methods.paire.statistics.table import Table
 
-MOST_AT_ONCE = 128
+MOST_AT_ONCE = 150
 """The pair features grow with the square of the variables, so a wider table is read in overlapping patches."""
 
 
@@ -28,48 +29,64 @@ class Prediction:
         return np.minimum(self.belief + self.belief.T, 1)
 
 
-def predict(
-    network: Network, table: Table, known: np.ndarray, rounds: int, threshold: float, report: Callable[[float], None]
-) -> Prediction:
+@dataclass(frozen=True, kw_only=True)
+class Predictor:
     """`known[i, j]` is 1 for a required edge i → j, 0 for a forbidden one, and otherwise NaN."""
-    if table.size <= MOST_AT_ONCE:
-        return _predict_at_once(network, table, known, rounds, threshold, report)
-    patches = cover(table)
-    belief, votes = np.zeros((2, table.size, table.size))
-    triples, collides = [], []
-    for number, (members, trust, owned) in enumerate(patches):
-        part = Table.of(table.scores[members].T, table.levels[members])
-        members, trust, owned = members[part.columns], trust[part.columns], owned[part.columns]
-        block = np.ix_(members, members)
-        local = _predict_at_once(network, part, known[block], rounds, threshold / 2, lambda _: None)
-        weight = np.outer(trust, trust)
-        belief[block] += weight * local.belief
-        votes[block] += weight
-        central = owned[local.triples[:, 1]]
-        triples.append(members[local.triples[central]])
-        collides.append(local.collides[central])
-        report((number + 1) / len(patches))
-    return Prediction(obey(belief / np.maximum(votes, 1e-9), known), np.vstack(triples), np.concatenate(collides))
+
+    network: Network
+    rounds: int
+    threshold: float = 0.5
+    threads: int = 1
+    report: Callable[[float], None] = lambda fraction: None
+
+    def predict(self, table: Table, known: np.ndarray) -> Prediction:
+        return (self._at_once if table.size <= MOST_AT_ONCE else self._in_patches)(table, known)
+
+    @torch.inference_mode()
+    def _at_once(self, table: Table, known: np.ndarray) -> Prediction:
+        answers = self.network.answers([table], self.rounds, lambda belief: _obey(belief, known), self.threads)
+        answer = next(answers)
+        for done in range(self.rounds):
+            self.report(done / self.rounds)
+            answer = next(answers)
+        belief = _obey(self.network.beliefs(answer)[0], known)
+        triples = unshielded_triples((belief + belief.T > self.threshold)[None])
+        if self.network.architecture.adjacency_target:
+            _, a, middle, b = triples.T
+            inwards = belief / np.maximum(belief + belief.T, 1e-30)
+            collides = np.minimum(inwards[a, middle], inwards[b, middle])
+        else:
+            collides = self.network.v_structure_logits(answer, triples).sigmoid().cpu().numpy()
+        return Prediction(belief, triples[:, 1:], collides.astype(float))
+
+    def _in_patches(self, table: Table, known: np.ndarray) -> Prediction:
+        """The patch that owns a variable scores the triples around it, and has one of two votes on its edges."""
+        needs, local = neighbourhoods(table), replace(self, threads=1, report=lambda fraction: None)
+        patches = cover(needs)
+        inwards, outwards = np.full((2, table.size, table.size), np.nan)
+
+        def read(patch: Patch) -> tuple[np.ndarray, np.ndarray]:
+            part = Table.of(table.scores[patch.members].T, table.levels[patch.members])
+            members = patch.members[part.columns]
+            found, owned = local._at_once(part, known[np.ix_(members, members)]), np.isin(members, patch.owned)
+            inwards[np.ix_(members, members[owned])] = found.belief[:, owned]
+            outwards[np.ix_(members[owned], members)] = found.belief[owned]
+            central = owned[found.triples[:, 1]]
+            return members[found.triples[central]], found.collides[central]
+
+        with ThreadPoolExecutor(self.threads) as pool:
+            scored = []
+            for part in pool.map(read, patches):
+                scored.append(part)
+                self.report(len(scored) / len(patches))
+        triples, collides = map(np.concatenate, zip(*scored, strict=True))
+        # A patch without the other end votes no, unless it had no room for all who need its hub.
+        votes = np.stack([inwards, outwards])
+        voters = np.where(needs | needs.T, np.isfinite(votes).sum(axis=0), 2)
+        return Prediction(_obey(np.nansum(votes, axis=0) / voters, known), triples, collides)
 
 
-@torch.inference_mode()
-def _predict_at_once(
-    network: Network, table: Table, known: np.ndarray, rounds: int, threshold: float, report: Callable[[float], None]
-) -> Prediction:
-    for done, answer in enumerate(network.answers([table], rounds, lambda belief: obey(belief, known))):
-        report(done / max(rounds, 1))
-    belief = obey(network.beliefs(answer)[0], known).astype(float)
-    triples = unshielded_triples((belief + belief.T > threshold)[None])
-    if network.architecture.adjacency_target:
-        _, a, middle, b = triples.T
-        collides = np.minimum(
-            belief[a, middle] / (belief + belief.T)[a, middle], belief[b, middle] / (belief + belief.T)[b, middle]
-        )
-    else:
-        collides = network.v_structure_logits(answer, triples).sigmoid().cpu().numpy().astype(float)
-    return Prediction(belief, triples[:, 1:], collides)
-
-
-def obey(belief: np.ndarray, known: np.ndarray) -> np.ndarray:
+def _obey(belief: np.ndarray, known: np.ndarray) -> np.ndarray:
     """A pair that may point only one way keeps its whole probability, and points that way."""
-    return np.where(np.isnan(known), belief + (known.T == 0) * belief.T, known) * (known.T != 1)
+    obeyed = np.where(np.isnan(known), belief + (known.T == 0) * belief.T, known) * (known.T != 1)
+    return np.minimum(obeyed, 1)

@@ -46,16 +46,29 @@ def load_network(path: str | Path | None, device: str) -> tuple[Network, Recipe]
 def _load(path: Path, changed: int, device: str) -> tuple[Network, Recipe]:
     tensors, recipe = read_tensors(path)
     try:
-        if max(recipe.architecture.blocks, recipe.architecture.node_layers) > MOST_LAYERS:
+        if not _is_sensible(recipe):
             raise _not_weights(path)
         with torch.device("meta"):
             network = Network(recipe.architecture)
         network.load_state_dict(tensors, assign=True)
-    except (RuntimeError, TypeError) as error:
+    except (RuntimeError, TypeError, ValueError) as error:
         raise _not_weights(path) from error
     if not all(tensor.isfinite().all() for tensor in tensors.values()):
         raise _not_weights(path)
     return network.to(device, torch.float32).requires_grad_(False), recipe
+
+
+def _is_sensible(recipe: Recipe) -> bool:
+    """The settings that the tensors' shapes do not vouch for."""
+    shape = recipe.architecture
+    counts = [shape.rows, shape.heads, *recipe.rounds, *recipe.variables, *recipe.rows]
+    return (
+        all(type(count) is int for count in counts)
+        and len(recipe.variables) == len(recipe.rows) == 2
+        and min(shape.rows, shape.heads, len(recipe.rounds)) > 0
+        and shape.width % shape.heads == shape.node_width % shape.heads == 0
+        and max(shape.blocks, shape.node_layers) <= MOST_LAYERS
+    )
 
 
 def _not_weights(path: Path) -> InputError:

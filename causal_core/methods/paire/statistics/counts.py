@@ -12,6 +12,7 @@ MOST_LEVELS = 8
 BINS = 4
 MOST_STRATA = 512
 MOST_POSSIBLE = 6
+COMMON_NEIGHBOURS = 5
 PRIOR = 0.9
 """The Dirichlet prior's count for each cell."""
 
@@ -57,29 +58,34 @@ def _first_tests(codes: np.ndarray, levels: np.ndarray, logs: np.ndarray) -> np.
             near = _common_neighbours(tests[0], i, j)
             least = tests[0, i, j]
             for order in (1, 2):
-                for t in range(3 if least > 4 else 0):
-                    given[0], given[1] = near[t], near[(t + 1) % 3] if order == 2 else -1
-                    cells, strata = _stratify(codes, levels, given, i, j)
-                    least = min(least, _test(codes[i], levels[i], cells, strata, levels[j], logs)[0])
+                for t in range(len(near)):
+                    for other in range(1 if order == 1 else t):
+                        given[0], given[1] = near[t], -1 if order == 1 else near[other]
+                        if least > 2:
+                            cells, strata = _stratify(codes, levels, given, i, j)
+                            least = min(least, _test(codes[i], levels[i], cells, strata, levels[j], logs)[0])
                 tests[order, i, j] = tests[order, j, i] = least
     return tests
 
 
 @njit(cache=True, nogil=True)
 def _common_neighbours(strength: np.ndarray, i: int, j: int) -> np.ndarray:
-    """The three variables that depend most on both, padded with -1."""
-    near = np.full(3, -1)
-    for t in range(3):
-        best = 0.0
+    """The few variables that depend most on both, padded with -1."""
+    near = np.full(COMMON_NEIGHBOURS, -1)
+    best = 0.0
+    for t in range(COMMON_NEIGHBOURS):
+        best, last = 0.0, np.inf if t == 0 else best
         for k in range(len(strength)):
             both = min(strength[i, k], strength[j, k])
-            if both > best and k != near[0] and k != near[1]:
+            if best < both < last:
                 near[t], best = k, both
     return near
 
 
 @njit(cache=True, nogil=True)
-def _parent_tests(codes: np.ndarray, levels: np.ndarray, logs: np.ndarray, parents: np.ndarray, with_union: bool) -> np.ndarray:
+def _parent_tests(
+    codes: np.ndarray, levels: np.ndarray, logs: np.ndarray, parents: np.ndarray, with_union: bool
+) -> np.ndarray:
     size, most = parents.shape
     tests, union = np.zeros((4, size, size)), np.full(2 * most, -1)
     for j in range(size):

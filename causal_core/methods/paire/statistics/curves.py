@@ -5,16 +5,15 @@ import numpy as np
 from causal_core.methods.paire.statistics.table import BASIS_SIZE, Table
 
 
-def basis_correlations(table: Table) -> np.ndarray:
-    """[i, a, j, b] is the correlation of basis function a of i with basis function b of j."""
-    flat = table.basis.reshape(-1, table.rows)
-    return (flat @ flat.T / table.rows).reshape(table.size, BASIS_SIZE, table.size, BASIS_SIZE)
-
-
 def bends(blocks: np.ndarray, rows: int) -> np.ndarray:
     """What a curve in i adds to a straight line as a predictor of j."""
     unexplained = np.maximum(1 - blocks[:, 0, :, 0] ** 2, 1e-4)
     return rows * np.square(blocks[:, 1:, :, 0]).sum(axis=1) / unexplained
+
+
+def needs_curves(table: Table) -> bool:
+    """Whether some pair bends by more than chance would give."""
+    return not table.levels.all() and bends(table.blocks, table.rows).max() > 22 + 4 * np.log(table.size)
 
 
 def additive_tests(blocks: np.ndarray, rows: int) -> list[np.ndarray]:

@@ -22,10 +22,7 @@ class Evidence:
         self.table = table
         self.vectors = linear.factor(table.scores / np.sqrt(table.rows), 1e-18)
         self.stable = self.vectors if table.rows >= 2 * table.size else linear.factor(self.vectors, 0.03)
-        self.blocks = curves.basis_correlations(table)
-        self.bends = curves.bends(self.blocks, table.rows)
-        curved = self.bends.max() > 22 + 4 * np.log(table.size) and not table.levels.all()
-        self.joint = joint.JointFits(table, threads) if curved else None
+        self.joint = joint.JointFits(table, threads) if curves.needs_curves(table) else None
         self.counts = Counts(table) if table.levels.any() else None
 
     def first(self) -> np.ndarray:
@@ -43,9 +40,9 @@ class Evidence:
         statistics = [
             *(linear.chi_squared(each, rows) for each in (correlation, ranked)),
             *(linear.chi_squared(each, freedom) for each in (partial, *ridged)),
-            *(given_one, without_one, entry, self.bends),
+            *(given_one, without_one, entry, curves.bends(table.blocks, rows)),
             *linear.parent_tests(self.vectors, blankets, rows)[0][:2],
-            *curves.additive_tests(self.blocks, rows),
+            *curves.additive_tests(table.blocks, rows),
             *(self.counts.first_tests() if self.counts else np.zeros((3, size, size))),
         ]
         squares = table.scores**2
@@ -67,7 +64,9 @@ class Evidence:
         given_earlier, *moves = linear.order_tests(self.stable, order, max(rows - size // 2, rows // 2))
         covariance, place = residuals @ residuals.T, np.argsort(order)
         counted = self.counts.tests_given(parents, belief) if self.counts else np.zeros((6, size, size))
-        curve_statistics, curve_features = self.joint.tests(belief) if self.joint else ([0] * joint.STATISTICS, [0] * joint.FEATURES)
+        curve_statistics, curve_features = (
+            self.joint.tests(belief) if self.joint else ([0] * joint.STATISTICS, [0] * joint.FEATURES)
+        )
         statistics = [
             *(*given_parents, given_earlier, linear.chi_squared(linear.normalised(covariance), rows)),
             *(*counted[::2], *curve_statistics),

@@ -3,7 +3,9 @@
 import numpy as np
 from numba import njit
 
-RIDGE = 1e-5
+RIDGE = 4e-6
+ROUNDING = 2e-5
+"""A bound on the relative error of a sum in single precision."""
 CANDIDATE_BASIS = 3
 
 
@@ -96,7 +98,7 @@ def ridged_gram(design: np.ndarray, ridge: float) -> np.ndarray:
             for place, product in enumerate((xp, xq, xs, xt, yp, yq, ys, yt)):
                 gram[a + place // 4, b + place % 4] = gram[b + place % 4, a + place // 4] = product
     for a in range(last + 1):
-        gram[a, a] += ridge
+        gram[a, a] += ridge + ROUNDING * gram[a, a]
     return gram[: last + 1, : last + 1].copy()
 
 
@@ -106,9 +108,12 @@ def sweep(gram: np.ndarray, count: int) -> None:
 
     The top left becomes their inverse, the top right the coefficients, and the bottom right the residual products.
     """
-    size, pivot_row = len(gram), np.empty(len(gram))
+    size, pivot_row, floors = len(gram), np.empty(len(gram)), np.empty(count)
     for p in range(count):
-        pivot = max(gram[p, p], 1e-6)
+        floors[p] = ROUNDING / 2 * gram[p, p]
+    for p in range(count):
+        # A huge pivot leaves out a column of which only rounding error remains.
+        pivot = gram[p, p] if gram[p, p] > floors[p] else 1e30
         gram[p, p] = 1
         for b in range(size):
             pivot_row[b] = gram[p, b] = gram[p, b] / pivot

@@ -51,6 +51,12 @@ class Table:
         _orthonormalise(basis)
         return basis
 
+    @cached_property
+    def blocks(self) -> np.ndarray:
+        """[i, a, j, b] is the correlation of basis function a of i with basis function b of j."""
+        flat = self.basis.reshape(-1, self.rows)
+        return (flat @ flat.T / self.rows).reshape(self.size, BASIS_SIZE, self.size, BASIS_SIZE)
+
 
 def spread(rows: int, count: int) -> np.ndarray:
     """Evenly spaced row numbers. In a `Table` they are a stratified sample."""

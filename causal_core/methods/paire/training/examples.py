@@ -31,8 +31,8 @@ def draw_example(size: int, rows: int, rng: Generator) -> tuple[Table, np.ndarra
         depth = (dag * (depth[:, None] + 1)).max(axis=0)
     for j in np.argsort(depth, kind="stable"):
         values[j] = column(values[dag[:, j]].T)
-        if shifts is not None and values[j, 0] % 1:
-            values[j] += shifts[j] * values[j].std()
+        if shifts is not None:
+            values[j] = _shifted(values[j], shifts[j], rng)
     if messy:
         _distort(values, coarse, rng)
     for constant in np.flatnonzero(np.ptp(values, axis=1) == 0):
@@ -163,6 +163,13 @@ def _conditions(size: int, rows: int, rng: Generator) -> np.ndarray:
     return shifts[:, rng.integers(count, size=rows)]
 
 
+def _shifted(values: np.ndarray, shifts: np.ndarray, rng: Generator) -> np.ndarray:
+    """A number moves by so many standard deviations. A category is sometimes pushed to its first or last level."""
+    if values[0] % 1:
+        return values + shifts * values.std()
+    return np.where(rng.random(len(values)) < np.tanh(np.abs(shifts) / 2), (shifts > 0) * values.max(), values)
+
+
 def _distort(values: np.ndarray, coarse: bool, rng: Generator) -> None:
     """What real measurements suffer from: noise of their own, and coarse levels or a skewed scale."""
     error, levels, skew = rng.uniform(-0.3, 0.4), rng.choice([2, 3, 3, 4, 5]), rng.uniform(-0.3, 1)
@@ -175,6 +182,6 @@ def _distort(values: np.ndarray, coarse: bool, rng: Generator) -> None:
 
 
 FAMILIES = (_linear, _gaussian_process, _cosines, _sigmoids, _assorted, _tables, _scores)
-FAMILY_SHARES = (0.27, 0.27, 0.04, 0.04, 0.15, 0.19, 0.04)
-MESSY_SHARES = (0.33, 0.08, 0.1, 0.15, 0.45, 0, 0)
+FAMILY_SHARES = (0.27, 0.24, 0.04, 0.04, 0.15, 0.21, 0.05)
+MESSY_SHARES = (0.33, 0.08, 0.1, 0.15, 0.45, 0.12, 0.4)
 """How many of each family's systems are measured as badly as real ones."""

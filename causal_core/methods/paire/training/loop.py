@@ -1,11 +1,11 @@
 """The training loop. A step's data depend only on the seed and the step, so a resumed run ends as an unbroken one."""
 
 import time
+from collections import deque
 from pathlib import Path
 
 import numpy as np
 import torch
-from threadpoolctl import threadpool_limits
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
@@ -13,12 +13,14 @@ from causal_core.compute import choose_device
 from causal_core.errors import InputError
 from causal_core.methods.paire.network import Answer, Network, unshielded_triples
 from causal_core.methods.paire.statistics.table import Table
+from causal_core.methods.paire.threads import single_threaded_libraries
 from causal_core.methods.paire.training.examples import draw_example
 from causal_core.methods.paire.training.presets import Recipe
 from causal_core.methods.paire.weights import read_tensors, write_tensors
 from causal_core.progress import OnProgress, Progress, ignore_progress
 
 CHECKPOINT_SECONDS = 60
+WARM_UP_STEPS = 180
 TRIPLES_PER_STEP = 1500
 OVERHEAD_PAIRS = 150
 """What a table costs beyond its pairs."""
@@ -29,17 +31,16 @@ def train(recipe: Recipe, out: Path, device: str = "auto", progress: OnProgress 
     trainer, checkpoint = Trainer(recipe, choose_device(device)), checkpoint_path(out)
     if checkpoint.exists():
         trainer.resume(checkpoint)
-    saved, average = -np.inf, None
-    # The tables are small, so more threads gain little, and they would make the sums differ between machines.
-    with threadpool_limits(1):
+    saved, losses = -np.inf, deque[float](maxlen=200)
+    with single_threaded_libraries():
         while trainer.steps_done < recipe.steps:
             if time.monotonic() - saved > CHECKPOINT_SECONDS:
                 trainer.save(checkpoint)
                 saved = time.monotonic()
             loss = trainer.step()
-            average = loss if average is None else 0.99 * average + 0.01 * loss
+            losses.append(loss)
             message = f"Step {trainer.steps_done:,} of {recipe.steps:,}"
-            progress(Progress(trainer.steps_done / recipe.steps, message, average))
+            progress(Progress(trainer.steps_done / recipe.steps, message, float(np.mean(losses))))
     write_tensors(out, trainer.network.state_dict(), recipe)
     checkpoint.unlink(missing_ok=True)
 
@@ -67,18 +68,22 @@ class Trainer:
         tables, dags = draw_batch(self.recipe, rng)
         with torch.autocast(self.device.type, torch.bfloat16, enabled=_has_bfloat16(self.device)):
             answers = list(self.network.answers(tables, int(rng.choice(self.recipe.rounds))))
-            loss = self._loss(answers, dags, rng)
+            loss = self.loss(answers, dags, rng)
         self.network.zero_grad()
         loss.backward()
         self.steps_done += 1
         if torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0, foreach=True).isfinite():
-            done = self.steps_done / self.recipe.steps
             for optimiser in self.optimisers:
-                optimiser.param_groups[0]["lr"] = self.recipe.learning_rate * min(done / 0.01, 1, (1.01 - done) / 0.7)
+                optimiser.param_groups[0]["lr"] = self._learning_rate()
                 optimiser.step()
         return loss.item()
 
-    def _loss(self, answers: list[Answer], dags: np.ndarray, rng: np.random.Generator) -> Tensor:
+    def _learning_rate(self) -> float:
+        """It warms up, stays level, and falls in a straight line over the last 70% of the steps."""
+        warming = self.steps_done / min(WARM_UP_STEPS, self.recipe.steps / 20)
+        return self.recipe.learning_rate * min(warming, 1, (1.01 - self.steps_done / self.recipe.steps) / 0.7)
+
+    def loss(self, answers: list[Answer], dags: np.ndarray, rng: np.random.Generator) -> Tensor:
         """Cross-entropy per variable. Later rounds weigh more."""
         skeletons = dags | dags.transpose(0, 2, 1)
         apart = np.broadcast_to(~np.eye(dags.shape[1], dtype=bool), dags.shape)

@@ -1,0 +1,172 @@
+"""PAIRE's figures: python -m benchmarks.paire accuracy | calibration | motifs | rows | speed | wide | ablations."""
+
+import resource
+import time
+from typing import Annotated
+
+import numpy as np
+import pandas as pd
+import typer
+from sklearn.metrics import average_precision_score, roc_auc_score
+
+import causal_core as cc
+from benchmarks.yardstick import DATA, RESULTS, load_case, reference
+from causal_core.methods.paire.training.loop import train
+from causal_core.methods.paire.training.presets import PRESETS
+
+CASES = ["lin-ws-30", "rff-sbm-30", "rff-ws-30", "lin-ws-50", "lin-ws-70", "lin-ws-100", "binary-er-11"]
+ABLATIONS = ["short", "no-pairwise-encoder", "adjacency-target", "no-statistics", "no-rounds"]
+Weights = Annotated[str | None, typer.Option(help="In place of the shipped weights.")]
+
+app = typer.Typer(add_completion=False)
+
+
+def seeded(case, seeds=range(5), rows=1000):
+    return [load_case(f"{case}-2-{rows}-{seed}") for seed in seeds]
+
+
+def authors_cases():
+    for path in sorted((DATA / "paire_sbm").glob("*.npy")):
+        frame = pd.DataFrame(np.load(path)).rename(columns=str)
+        yield frame, cc.Graph.from_matrix(np.loadtxt(path.with_suffix(".txt")), list(frame))
+
+
+def sachs():
+    return cc.read_data(next((DATA / "sachs_discrete").glob("data*"))).frame, cc.read_graph(
+        DATA / "sachs_discrete/truth.csv"
+    )
+
+
+def v_structures(marks):
+    arrows, apart = marks & ~marks.T, np.triu(~(marks | marks.T), 1)
+    return arrows[:, :, None] & arrows.T & apart[:, None]
+
+
+def f1(found, true):
+    return 2 * (found & true).sum() / max(found.sum() + true.sum(), 1)
+
+
+def marks_of(result):
+    return result.graph.to_matrix() | cc.Graph(result.nodes, tuple(result.graph.undirected)).to_matrix().T
+
+
+def score(frame, truth, **options):
+    result = cc.discover(frame, "paire", **options)
+    found, true = marks_of(result), reference().cpdag(truth.to_matrix(result.nodes))
+    ranked = result.ranking.pivot(index="source", columns="target", values="score")
+    ranked = ranked.reindex(index=result.nodes, columns=result.nodes).fillna(0).to_numpy()
+    upper = np.triu_indices(len(true), 1)
+    adjacent, probability = (true | true.T)[upper], np.maximum(ranked, ranked.T)[upper]
+    return {
+        "skeleton F1": reference().skeleton_f1(found, true),
+        "AUPRC": average_precision_score(adjacent, probability),
+        "AUC": roc_auc_score(adjacent, probability),
+        "v-structure F1": f1(v_structures(found), v_structures(true)),
+        "v-structures": v_structures(found).sum(),
+        "identifiable F1": f1(found & ~found.T, true & ~true.T),
+        "SHD as drawn": reference().shd(found, true),
+        "CPDAG SHD": cc.compare(result, truth).metrics["shd_cpdag"],
+    }
+
+
+def means(groups, **options):
+    scores = {name: pd.DataFrame(score(*case, **options) for case in cases).mean() for name, cases in groups.items()}
+    return pd.DataFrame(scores).T.round(3)
+
+
+@app.command()
+def accuracy(weights: Weights = None):
+    groups = {"paire_sbm": authors_cases(), **{case: seeded(case) for case in CASES}, "sachs_discrete": [sachs()]}
+    groups["binary-er-11, 50 seeds"] = seeded("binary-er-11", range(50))
+    groups |= {case: seeded(case) for case in ("f1-er-20", "f2-er-20", "mlp-er-20")}
+    print(means(groups, weights=weights).to_string())
+
+
+@app.command()
+def calibration(weights: Weights = None):
+    """The expected calibration error of the drawn edges' confidence, in ten bins of equal width."""
+    tables = {}
+    for name, cases in {"paire_sbm": authors_cases(), **{case: seeded(case) for case in CASES}}.items():
+        rows = []
+        for frame, truth in cases:
+            true, edges = set(map(frozenset, truth.edges)), cc.discover(frame, "paire", weights=weights).edges
+            rows += [(edge.confidence, {edge.source, edge.target} in true) for edge in edges.itertuples()]
+        tables[name] = np.array(rows, float).T
+    for name, (confidence, right) in (tables | {"all": np.hstack(list(tables.values()))}).items():
+        gaps = np.bincount(np.minimum(10 * confidence, 9).astype(int), confidence - right)
+        print(
+            f"{name:14} {np.abs(gaps).sum() / len(right):.3f} (mean confidence {confidence.mean():.3f}, precision {right.mean():.3f})"
+        )
+
+
+@app.command()
+def motifs(weights: Weights = None):
+    for mechanism in ("linear", "discrete", "rff"):
+        for graph in ("chain", "fork", "collider"):
+            cases = [cc.simulate(graph=graph, variables=3, mechanism=mechanism, seed=seed) for seed in range(100)]
+            found = [marks_of(cc.discover(data, "paire", weights=weights)) for data in cases]
+            true = [reference().cpdag(data.truth.to_matrix(list(data.frame))) for data in cases]
+            print(mechanism, graph, sum(map(np.array_equal, found, true)), "of 100")
+
+
+@app.command()
+def rows():
+    for case in ("lin-sbm-30", "rff-sbm-30"):
+        whole = seeded(case, rows=10_000)
+        groups = {f"{case}, {n} rows": [(frame[:n], truth) for frame, truth in whole] for n in (50, 200, 1000, 10_000)}
+        print(means(groups)[["skeleton F1", "CPDAG SHD"]].to_string())
+
+
+def seconds(function, *arguments, repeats=7, **options):
+    times = []
+    for _ in range(repeats):
+        started = time.perf_counter()
+        function(*arguments, **options)
+        times.append(time.perf_counter() - started)
+    return np.median(times)
+
+
+@app.command()
+def speed():
+    """A whole `discover` call in a warm process, beside FLOP as its authors run it."""
+    from flopsearch import flop
+
+    cases = [
+        f"{kind}-{size}-2-1000"
+        for size in (30, 100)
+        for kind in ("lin-sbm", "lin-ws", "binary-er", "rff-sbm", "rff-ws")
+    ]
+    for case in [*cases, *(f"rff-sbm-30-2-{rows}" for rows in (10_000, 100_000))]:
+        frame, _ = load_case(case)
+        cc.discover(frame, "paire")
+        line = f"{case:22} {seconds(cc.discover, frame, 'paire', repeats=7 if frame.size < 1e5 else 3):.3f} s"
+        if case in ("lin-sbm-30-2-1000", "lin-ws-30-2-1000"):
+            line += f", FLOP {seconds(flop, frame.to_numpy(), 2.0, restarts=50, repeats=1):.3f} s"
+        print(line, flush=True)
+
+
+@app.command()
+def wide():
+    for case in ("lin-er-1000-2", "f1-er-1000-2"):
+        frame, truth = load_case(case)
+        result = cc.discover(frame, "paire")
+        metrics, peak = cc.compare(result, truth).metrics, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+        print(
+            f"{case} {result.seconds:.1f} s, {peak:.2f} GB, F1 {metrics['skeleton_f1']:.3f}, SHD {metrics['shd_cpdag']}"
+        )
+
+
+@app.command()
+def ablations():
+    """Trains each preset once, and keeps its weights in results/."""
+    RESULTS.mkdir(exist_ok=True)
+    groups = {"paire_sbm": list(authors_cases()), **{case: seeded(case) for case in ("lin-ws-30", "rff-sbm-30")}}
+    for preset in ABLATIONS:
+        if not (path := RESULTS / f"paire-{preset}.safetensors").exists():
+            train(PRESETS[preset], path)
+        table = means(groups, weights=str(path))[["skeleton F1", "v-structure F1", "SHD as drawn", "CPDAG SHD"]]
+        print(preset, table.to_string(), sep="\n", flush=True)
+
+
+if __name__ == "__main__":
+    app()
