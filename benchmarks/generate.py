@@ -1,8 +1,8 @@
 """The figures of docs/generate.md.
 
-python benchmarks/generate.py simulator|peer|speed|memory|band [--seeds 5] [--first-seed 0]
+python -m benchmarks.generate simulator|peer|speed|slider|memory|band [--seeds 5] [--first-seed 0]
 
-`peer` needs DoWhy, and the public data sets in the folder given by --data.
+`peer` needs DoWhy, and the public data sets beside the checkout.
 """
 
 import argparse
@@ -11,15 +11,16 @@ import pickle
 import resource
 import time
 from collections.abc import Callable
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 import causal_core as cc
-from causal_core.evaluate.fidelity import two_sample_accuracy
+from benchmarks.yardstick import DATA
+from causal_core.evaluate.fidelity import two_sample_score
 from causal_core.generate.effects import dose_response, true_response, what_if
 from causal_core.generate.structure import reachable
+from causal_core.links import link_query
 from causal_core.simulation.mechanisms import MECHANISMS
 from causal_core.simulation.noise import NOISES
 
@@ -47,7 +48,7 @@ def simulator(options):
             do = {cause: float(training[cause].quantile(quantile, interpolation="lower"))}
             difference = model.sample(10_000, do=do).mean() - cc.simulate(**scenario, rows=10_000, do=do).frame.mean()
             errors += list((difference / training.std())[sorted(reachable(data.truth.children, [cause]))].abs())
-        accuracy = two_sample_accuracy(held_out, model.sample(len(held_out), seed=seed), seed)
+        accuracy = two_sample_score(held_out, model.sample(len(held_out), seed=seed), seed).accuracy
         rows.append(scenario | {"accuracy": accuracy, "do_error": np.mean(errors)})
     table = pd.DataFrame(rows)
     print(table.pivot_table("accuracy", "mechanism", "noise").round(3))
@@ -74,12 +75,12 @@ def peer(options):
         generator(warm_up.frame, warm_up.truth)
     rows = []
     for name in ("sachs_obs", "chamber_lt", "auto-mpg"):
-        frame, truth = pd.read_csv(next((options.data / name).glob("data.csv*"))), options.data / name / "truth.csv"
+        frame, truth = pd.read_csv(next((DATA / name).glob("data.csv*"))), DATA / name / "truth.csv"
         graph = cc.read_graph(truth) if truth.exists() else cc.discover(frame, "order").graph
         for seed, generator in itertools.product(options.seeds, (ours, dowhy)):
             shuffled, half = frame.sample(frac=1, random_state=seed), len(frame) // 2
             generated, seconds = timed(generator, shuffled[:half], graph)
-            accuracy = two_sample_accuracy(shuffled[half:], generated, seed)
+            accuracy = two_sample_score(shuffled[half:], generated, seed).accuracy
             rows.append({"data": name, "generator": generator.__name__, "accuracy": accuracy, "seconds": seconds})
     print(pd.DataFrame(rows).groupby(["data", "generator"]).mean().round(3))
 
@@ -97,6 +98,33 @@ def speed(options):
         megabytes = len(pickle.dumps(model)) / 1e6
         rows.append({"fit": fit, "10,000 rows": draw, "what if": slider, "curve": curve, "model MB": megabytes})
     print(pd.DataFrame(rows).agg(["median", "max"]).round(3))
+
+
+def slider(options):
+    """Seconds from a key press on the slider until the browser shows the new answer, at 20 variables."""
+    from tests.browser.driver import Server, Visitor, launch_chromium
+
+    with Server() as server, launch_chromium() as browser, Visitor(browser, server.url) as visitor:
+        data = cc.simulate(variables=20, mechanism="mlp", rows=TRAINING_ROWS)
+        visitor.open(f"/discover?{link_query(data, 'order', 0, {})}")
+        visitor.click("Run")
+        visitor.page.wait_for_url("**/graph")
+        visitor.go("Generate")
+        visitor.pick("Intervene")
+        visitor.sees("Rows under this intervention")
+        page, seconds = visitor.page, []
+        page.wait_for_timeout(10_000)  # The workers finish warming up.
+        table = page.locator('[data-testid="stDataFrame"] table')
+
+        def move():
+            before = table.text_content()
+            page.get_by_role("slider").press("PageDown" if len(seconds) % 2 else "PageUp")
+            page.wait_for_function("([table, old]) => table.textContent != old", arg=[table.element_handle(), before])
+
+        for _ in range(10):
+            seconds.append(timed(move)[1])
+            page.wait_for_timeout(500)
+    print(pd.Series(seconds).agg(["median", "max"]).round(2))
 
 
 def memory(options):
@@ -121,12 +149,11 @@ def band(options):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (simulator, peer, speed, memory, band)}
+    parts = {part.__name__: part for part in (simulator, peer, speed, slider, memory, band)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--first-seed", type=int, default=0)
-    parser.add_argument("--data", type=Path, default=Path(__file__).parents[2] / "shared" / "data")
     options = parser.parse_args()
     options.seeds = range(options.first_seed, options.first_seed + options.seeds)
     parts[options.part](options)

@@ -10,7 +10,6 @@ from causal_core.errors import InputError
 from causal_core.graphs.graph import Graph
 
 FOLDS = 5
-MAX_ROWS = 2_000
 BINS = 4
 FALSE_ALARMS = 0.01
 """The chance that a right model has any pair flagged."""
@@ -18,36 +17,37 @@ SMALLEST_GAP = 0.1
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Fidelity:
+class Score:
     accuracy: float
     """How often a classifier tells real from generated rows. 0.5 is guessing."""
     margin: float
     """How far from 0.5 chance alone takes the accuracy, 19 times in 20."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Fidelity:
     real_correlation: pd.DataFrame
     generated_correlation: pd.DataFrame
     unexplained: pd.DataFrame
     """first, second, gap, joined: the pairs whose dependence the generated rows get wrong, worst first."""
 
 
-def assess(real: pd.DataFrame, generated: pd.DataFrame, graph: Graph, seed: int = 0) -> Fidelity:
+def assess(real: pd.DataFrame, generated: pd.DataFrame, graph: Graph) -> Fidelity:
     """Compare the columns of `generated` with the same columns of `real`."""
     ours, theirs = _as_numbers(real, generated)
-    rows = min(len(real), len(generated), MAX_ROWS)
     return Fidelity(
-        accuracy=two_sample_accuracy(real, generated, seed, rows),
-        margin=float(np.sqrt(0.5 / rows)),
         real_correlation=ours.rank().corr(),
         generated_correlation=theirs.rank().corr(),
         unexplained=unexplained_pairs(real, generated, graph),
     )
 
 
-def two_sample_accuracy(real: pd.DataFrame, generated: pd.DataFrame, seed: int = 0, rows: int | None = None) -> float:
-    """The cross-validated accuracy of gradient-boosted trees on `rows` rows of each kind."""
+def two_sample_score(real: pd.DataFrame, generated: pd.DataFrame, seed: int = 0) -> Score:
+    """The cross-validated accuracy of gradient-boosted trees, on equally many rows of each kind."""
     from sklearn.ensemble import HistGradientBoostingClassifier
     from sklearn.model_selection import StratifiedKFold, cross_val_score
 
-    rows = rows or min(len(real), len(generated))
+    rows = min(len(real), len(generated))
     if rows < FOLDS:
         raise InputError(f"Telling real from generated rows needs at least {FOLDS} of each.")
     rng = np.random.default_rng(seed)
@@ -58,7 +58,8 @@ def two_sample_accuracy(real: pd.DataFrame, generated: pd.DataFrame, seed: int =
     table = table[:, ~np.isnan(table).all(axis=0)]
     classifier = HistGradientBoostingClassifier(min_samples_leaf=min(20, max(rows // 5, 1)), random_state=seed % 2**32)
     folds = StratifiedKFold(FOLDS, shuffle=True, random_state=seed % 2**32)
-    return float(cross_val_score(classifier, table, np.repeat([0, 1], rows), cv=folds).mean())
+    accuracy = cross_val_score(classifier, table, np.repeat([0, 1], rows), cv=folds).mean()
+    return Score(accuracy=float(accuracy), margin=float(np.sqrt(0.5 / rows)))
 
 
 def unexplained_pairs(real: pd.DataFrame, generated: pd.DataFrame, graph: Graph) -> pd.DataFrame:

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 FIRST_KNOTS = 13
+TOLERANCE = 1.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,8 +33,8 @@ class Quantiles:
             ends, inside = [start, end], slice(start, end + 1)
             straight = np.interp(values[inside], values[ends], scores[ends])
             rows_off = rows * np.abs(ndtr(straight) - ndtr(scores[inside]))
-            # Kolmogorov's test: by chance, m rows stray about √m rows from their true quantiles.
-            if rows_off.max() > math.sqrt(end - start + 1):
+            # Kolmogorov's test: by chance, m rows seldom stray further than 1.4 √m rows from their true quantiles.
+            if rows_off.max() > TOLERANCE * math.sqrt(end - start + 1):
                 knots.append(middle := start + int(rows_off.argmax()))
                 pending += [(start, middle), (middle, end)]
         knots.sort()

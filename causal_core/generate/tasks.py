@@ -7,9 +7,10 @@ from typing import Any
 import pandas as pd
 
 from causal_core.dataset import Dataset
-from causal_core.evaluate.fidelity import Fidelity, assess
+from causal_core.evaluate.fidelity import Fidelity, Score, assess, two_sample_score
 from causal_core.generate.effects import dose_response, mean_response, observed_response, true_response
-from causal_core.generate.model import BLOCK_ROWS, Model
+from causal_core.generate.model import BLOCK_ROWS, Model, fit_model
+from causal_core.generate.table import MIN_ROWS, modelled_frame
 from causal_core.io.export import csv_bytes, parquet_bytes
 from causal_core.progress import OnProgress, Progress, ignore_progress
 
@@ -17,6 +18,7 @@ WRITERS = {"csv": csv_bytes, "parquet": parquet_bytes}
 PREVIEW_SIZE = 100
 CHECKED_VARIABLES = 60
 CHECKED_ROWS = 5_000
+MOST_HELD_OUT = 2_000
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -32,6 +34,8 @@ class Check:
     real: pd.DataFrame
     generated: pd.DataFrame
     fidelity: Fidelity
+    score: Score
+    held_out: bool
 
 
 def preview(model: Model, rows: int, seed: int) -> pd.DataFrame:
@@ -44,10 +48,18 @@ def sample_file(model: Model, rows: int, do: Mapping[str, Any], seed: int, endin
 
 
 def responses(
-    model: Model, alternatives: Sequence[Model], data: Dataset, cause: str, effect: str, category: Any
+    model: Model,
+    alternatives: Sequence[Model],
+    data: Dataset,
+    question: tuple[str, str, Any],
+    progress: OnProgress = ignore_progress,
 ) -> Responses:
+    """`question` is the cause, the effect, and the effect's category if it has any."""
+    cause, effect, category = question
+    progress(Progress(0.0, "Setting the cause"))
     doing = dose_response(model, cause, effect, category=category)
     doses = doing["dose"].tolist()
+    progress(Progress(0.7, "Adding the other curves"))
     return Responses(
         doing=doing,
         seeing=observed_response(model, data.original_frame(), cause, effect, category),
@@ -58,11 +70,21 @@ def responses(
 
 def check(model: Model, data: Dataset, progress: OnProgress = ignore_progress) -> Check:
     """Real beside generated rows. Of a wide table, it takes the variables with the most edges."""
-    graph = model.graph
+    graph, rows = model.graph, modelled_frame(data).sample(frac=1, random_state=0)
     busiest = sorted(graph.nodes, key=lambda name: -len(graph.parents[name]) - len(graph.children[name]))
     names = [name for name in graph.nodes if name in busiest[:CHECKED_VARIABLES]]
-    progress(Progress(0.0, "Drawing rows"))
-    generated, real = model.sample(CHECKED_ROWS)[names], data.original_frame()[names]
-    real = real.sample(min(len(real), CHECKED_ROWS), random_state=0)
-    progress(Progress(0.2, "Training a classifier to tell them from the real ones"))
-    return Check(real=real, generated=generated, fidelity=assess(real, generated, graph))
+    real, generated = rows[names][:CHECKED_ROWS], model.sample(CHECKED_ROWS)[names]
+
+    # A model that had memorised its rows would pass against them, so a twin is scored on rows that it never saw.
+    held = min(len(rows) // 3, MOST_HELD_OUT)
+    held_out = bool(rows[held:].count().min() >= 4 * MIN_ROWS)
+    contest = real, generated
+    if held_out:
+        progress(Progress(0.1, "Fitting a second model on part of the rows"))
+        training = Dataset(frame=rows[held:], types={name: data.types[name] for name in rows})
+        contest = real[:held], fit_model(training, graph, device=model.device).sample(held)[names]
+    progress(Progress(0.5, "Training a classifier to tell real from generated rows"))
+    score = two_sample_score(*contest)
+    return Check(
+        real=real, generated=generated, fidelity=assess(real, generated, graph), score=score, held_out=held_out
+    )

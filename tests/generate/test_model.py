@@ -12,7 +12,7 @@ from scipy import stats
 from scipy.spatial import KDTree
 
 import causal_core as cc
-from causal_core.evaluate.fidelity import two_sample_accuracy
+from causal_core.evaluate.fidelity import two_sample_score
 from causal_core.generate.structure import reachable
 
 
@@ -88,7 +88,7 @@ def test_rows_pass_for_held_out_ones_and_interventions_match_the_simulator(mecha
     scenario = {"variables": 6, "mechanism": mechanism, "noise": "gumbel", "seed": 2}
     data = cc.simulate(**scenario, rows=2500)
     model = cc.fit_model(data.frame[:1500], data.truth)
-    assert two_sample_accuracy(data.frame[1500:], model.sample(1000)) < 0.55
+    assert two_sample_score(data.frame[1500:], model.sample(1000)).accuracy < 0.55
     cause = data.truth.layers()[0][0]
     moved, do = sorted(reachable(data.truth.children, [cause])), {cause: float(data.frame[cause].quantile(0.9))}
     error = model.sample(5000, do=do).mean() - cc.simulate(**scenario, rows=5000, do=do).frame.mean()

@@ -10,9 +10,11 @@ from causal_core.generate.columns import Column
 from causal_core.generate.structure import reachable
 from causal_core.generate.tasks import Responses, responses
 from causal_core.graphs.graph import Edge, Graph
-from causal_core.ui.generate.fitted import Fitted, alternatives, computed, reversals
+from causal_core.ui.generate.fitted import Fitted, alternatives, computed, name_open_directions, reversals
 from causal_core.ui.generate.plots import BLUE, GREEN, GREY, ORANGE, axis, faded, show
 from causal_core.ui.text import markdown_safe, plotly_safe
+
+EDGES_CONSIDERED = 200
 
 
 def dose_view(fitted: Fitted) -> None:
@@ -24,6 +26,7 @@ def dose_view(fitted: Fitted) -> None:
     with controls:
         cause, effect, category = _question(fitted)
         others = alternatives(fitted, [cause])
+        name_open_directions(model, others, [cause])
         if effect not in reachable(model.graph.children, [cause]):
             st.info(markdown_safe(f"No path leads from {cause} to {effect} in this graph, so doing changes nothing."))
         st.caption(
@@ -32,8 +35,8 @@ def dose_view(fitted: Fitted) -> None:
             "Common causes pull the two apart."
         )
     with picture:
-        question = (model, others, fitted.data, cause, effect, category)
-        if curves := computed(fitted.workspace, "Trying each dose", responses, *question):
+        question = cause, effect, category
+        if curves := computed(fitted.workspace, "Trying each dose", responses, model, others, fitted.data, question):
             labels = [f"Doing, if {reversals(model, other, [cause])}" for other in others]
             outcome = f"Mean of {effect}" if category is None else f"Share of {effect} = {category}"
             traces = _traces(model.column(cause), curves, labels)
@@ -60,9 +63,12 @@ def _telling_pair(graph: Graph) -> Edge:
     """An arrow whose ends share causes, since there seeing and doing differ."""
 
     def interest(edge: Edge) -> tuple[bool, int]:
-        return edge not in graph.undirected, len(set(graph.parents[edge[0]]) & set(graph.parents[edge[1]]))
+        cause, effect = edge
+        others = set(graph.parents[effect]) - {cause}
+        shared = reachable(graph.parents, [cause]) & (others | reachable(graph.parents, others))
+        return edge not in graph.undirected, len(shared) + 3 * len(others.intersection(graph.parents[cause]))
 
-    return max(graph.edges, key=interest, default=(graph.nodes[0], graph.nodes[1]))
+    return max(graph.edges[:EDGES_CONSIDERED], key=interest, default=(graph.nodes[0], graph.nodes[1]))
 
 
 def _traces(cause: Column, curves: Responses, alternative_labels: Sequence[str]) -> list[dict[str, Any]]:
@@ -89,4 +95,4 @@ def _traces(cause: Column, curves: Responses, alternative_labels: Sequence[str])
     if curves.truth is not None:
         traces.append(line(curves.truth, "The simulator's truth", GREEN, "dash"))
     others = zip(curves.alternatives, alternative_labels, strict=True)
-    return traces + [line(curve, label, GREY, "longdash", 2) for curve, label in others]
+    return traces + [line(curve, label, GREY, "longdash", 2) | {"zorder": -1} for curve, label in others]

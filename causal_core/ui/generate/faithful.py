@@ -5,14 +5,14 @@ import pandas as pd
 import streamlit as st
 
 from causal_core.errors import counted
-from causal_core.evaluate.fidelity import Fidelity
+from causal_core.evaluate.fidelity import Fidelity, Score
 from causal_core.generate.tasks import Check, check
 from causal_core.ui.generate.fitted import Fitted, computed
 from causal_core.ui.generate.plots import BLUE, GREY, ORANGE, axis, distributions, faded, show
 from causal_core.ui.text import plotly_safe
 
 POINTS = 800
-PASSING = 0.05
+PASSING = 0.53
 CORRELATION_REACH = 0.5
 
 
@@ -23,7 +23,7 @@ def faithful_view(fitted: Fitted) -> None:
     names = list(checked.generated)
     score, pairs = st.columns(2, gap="large")
     with score:
-        _score(checked.fidelity)
+        _score(checked.score, held_out=checked.held_out)
         if len(names) < len(fitted.model.variables):
             st.caption(f"This check covers the {len(names)} variables with the most edges.")
     with pairs:
@@ -37,13 +37,14 @@ def faithful_view(fitted: Fitted) -> None:
             _correlations(checked.fidelity)
 
 
-def _score(fidelity: Fidelity) -> None:
-    passes = fidelity.accuracy <= 0.5 + max(fidelity.margin, PASSING)
-    verdict = "They pass for real" if passes else "Close to real" if fidelity.accuracy < 0.7 else "Easy to tell apart"
-    st.subheader(f"{verdict}: {fidelity.accuracy:.0%}", anchor=False)
+def _score(score: Score, *, held_out: bool) -> None:
+    passes = score.accuracy - score.margin <= PASSING
+    verdict = "They pass for real" if passes else "Close to real" if score.accuracy < 0.7 else "Easy to tell apart"
+    st.subheader(f"{verdict}: {score.accuracy:.0%}", anchor=False)
     st.caption(
         "This is how often a classifier guesses right whether a row is real or generated. 50% is a coin toss, "
-        f"give or take {fidelity.margin:.0%}, and 100% means that every row gives itself away."
+        f"give or take {score.margin:.0%}, and 100% means that every row gives itself away. "
+        + ("The real rows were held out of the fit." if held_out else "With so few rows, none were held out.")
     )
 
 
@@ -77,7 +78,13 @@ def _pair(fitted: Fitted, checked: Check) -> None:
             for column in (across, up)
         )
         traces.append({"x": x, "y": y, "name": label, "mode": "markers", "marker": {"color": faded(colour, 0.5)}})
-    show(traces, "pair", 380, xaxis=axis(across), yaxis=axis(up))
+    x_range, y_range = (_without_outliers(np.concatenate([trace[side] for trace in traces])) for side in "xy")
+    show(traces, "pair", 380, xaxis=axis(across) | {"range": x_range}, yaxis=axis(up) | {"range": y_range})
+
+
+def _without_outliers(values: np.ndarray) -> list[float]:
+    low, high = np.nanquantile(values, [0.005, 0.995])
+    return [low - 0.1 * (high - low), high + 0.1 * (high - low)]
 
 
 def _correlations(fidelity: Fidelity) -> None:

@@ -1,6 +1,6 @@
 """The model behind the page, and the work that it hands to workers."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from concurrent import futures
 from dataclasses import dataclass
 from typing import Any
@@ -15,6 +15,7 @@ from causal_core.graphs.graph import Graph
 from causal_core.jobs.job import Task
 from causal_core.ui.components import require_data, require_run
 from causal_core.ui.job_status import job_result
+from causal_core.ui.text import markdown_safe
 from causal_core.ui.workspace import Workspace, public_key
 
 PATIENCE_SECONDS = 0.5
@@ -26,10 +27,11 @@ class Fitted:
     workspace: Workspace
     data: Dataset
     model: Model
+    data_number: int
 
     def key(self, name: str) -> str:
-        """A widget's key. Another model starts with fresh widgets, as its variables and ranges may differ."""
-        return f"generate {id(self.model)} {name}"
+        """A widget's key. Another data set starts with fresh widgets, as its variables and ranges may differ."""
+        return f"generate {self.data_number} {name}"
 
 
 def choose_graph(workspace: Workspace, place: DeltaGenerator) -> Graph:
@@ -58,7 +60,9 @@ def require_model(workspace: Workspace, graph: Graph) -> Fitted:
     model = computed(workspace, "Fitting the model", fit_model, data, graph, device=device, share=share)
     if model is None:
         st.stop()
-    return Fitted(workspace, data, model)
+    earlier, number = workspace.memory.get("generate data", (data, 0))
+    workspace.memory["generate data"] = data, (number := number + (earlier is not data))
+    return Fitted(workspace, data, model, number)
 
 
 def alternatives(fitted: Fitted, causes: Collection[str]) -> tuple[Model, ...]:
@@ -72,10 +76,18 @@ def alternatives(fitted: Fitted, causes: Collection[str]) -> tuple[Model, ...]:
     return tuple(computed(fitted.workspace, label, fit_alternatives, fitted.model, fitted.data, set(causes)) or ())
 
 
+def name_open_directions(model: Model, others: Sequence[Model], causes: Collection[str]) -> None:
+    if others:
+        lines = (edge for edge in sorted(model.graph.undirected) if not set(edge).isdisjoint(causes))
+        used = " and ".join(f"{source} → {target}" for source, target in lines)
+        also = "; ".join(reversals(model, other, causes) for other in others)
+        st.caption(markdown_safe(f"The data leave directions open. The model assumes {used}. Also tried: {also}."))
+
+
 def reversals(model: Model, other: Model, causes: Collection[str]) -> str:
     """How an alternative differs at `causes`."""
     changed = sorted(set(other.graph.edges) - set(model.graph.edges))
-    return ", ".join(f"{source} → {target}" for source, target in changed if source in causes or target in causes)
+    return " and ".join(f"{source} → {target}" for source, target in changed if source in causes or target in causes)
 
 
 def computed(workspace: Workspace, label: str, task: Task, *args: Any, **kwargs: Any) -> Any | None:

@@ -21,7 +21,7 @@ BINS = 28
 
 
 def show(traces: Sequence[dict[str, Any]], key: str, height: int, **layout: Any) -> None:
-    legend = {"orientation": "h", "yref": "container", "y": 1, "yanchor": "top", "x": 0}
+    legend = {"orientation": "h", "yref": "container", "y": 1, "yanchor": "top", "x": 0, "traceorder": "normal"}
     common = {"height": height, "margin": {"t": 40, "b": 10, "l": 10, "r": 10}, "legend": legend}
     st.plotly_chart(go.Figure(traces, common | layout), key=key, config={"displayModeBar": False})
 
@@ -55,9 +55,9 @@ def distributions(fitted: Fitted, tables: Mapping[str, pd.DataFrame], names: Seq
     for panel, name in enumerate(shown, 1):
         column, suffix = fitted.model.column(name), panel if panel > 1 else ""
         samples = [column.encode(table[name]) for table in tables.values()]
-        for label, colour, trace in zip(tables, (GREY, BLUE), _histograms(column, samples), strict=True):
+        for label, colour, trace in zip(tables, (faded(GREY, 0.55), BLUE), _histograms(column, samples), strict=True):
             place = {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}", "showlegend": panel == 1, "legendgroup": label}
-            traces.append(trace | place | {"name": label, "marker": {"color": faded(colour, 0.6)}})
+            traces.append(trace | place | {"name": label, "marker": {"color": colour}})
         axes |= {f"xaxis{suffix}": axis(column), f"yaxis{suffix}": {"visible": False}}
     rows = math.ceil(len(shown) / PANELS_ACROSS)
     grid = {"rows": rows, "columns": PANELS_ACROSS, "pattern": "independent", "xgap": 0.12, "ygap": 0.42}
@@ -78,5 +78,8 @@ def _histograms(column: Column, samples: list[np.ndarray]) -> list[dict[str, Any
         # Each bin must hold equally many whole numbers, or the bars would form a comb.
         width = math.ceil((high - low + 1) / BINS)
         edges = math.floor(low) - 0.5 + width * np.arange(math.ceil((high - low + 1) / width) + 1)
-    centres = (edges[:-1] + edges[1:]) / 2
-    return [bar | {"x": centres, "y": np.histogram(values, edges)[0] / max(len(values), 1)} for values in samples]
+    outline = {"type": "scatter", "mode": "lines", "line": {"shape": "hvh", "width": 2}}
+    return [
+        bar | look | {"x": (edges[:-1] + edges[1:]) / 2, "y": np.histogram(values, edges)[0] / max(len(values), 1)}
+        for look, values in zip(({}, outline), samples, strict=True)
+    ]

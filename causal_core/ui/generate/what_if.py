@@ -1,7 +1,6 @@
 """Set variables, and see what follows."""
 
 import math
-from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from causal_core.generate.columns import Column
 from causal_core.generate.effects import what_if
 from causal_core.generate.model import Model
 from causal_core.generate.structure import intervened, reachable
-from causal_core.ui.generate.fitted import Fitted, alternatives, computed, reversals
+from causal_core.ui.generate.fitted import Fitted, alternatives, computed, name_open_directions
 from causal_core.ui.generate.plots import distributions
 from causal_core.ui.generate.rows import downloads
 from causal_core.ui.graph.canvas import draw_graph
@@ -26,7 +25,7 @@ SHIFT_STEPS = (0.2, 0.8)
 
 
 def what_if_view(fitted: Fitted) -> None:
-    controls, picture = st.columns([2, 3], gap="large")
+    controls, picture = st.columns(2, gap="medium")
     with controls:
         do = _intervention(fitted)
         if not do:
@@ -39,7 +38,7 @@ def what_if_view(fitted: Fitted) -> None:
         if answer is None:
             return
         _shift_table(answer.shifts, with_range=bool(others))
-        _open_directions(fitted.model, others, do)
+        name_open_directions(fitted.model, others, do)
     with picture:
         _shifts_on_graph(fitted.model, do, answer.shifts)
     if len(answer.shifts):
@@ -91,32 +90,26 @@ def _shift_table(shifts: pd.DataFrame, *, with_range: bool) -> None:
         for name, category in zip(shifts["variable"], shifts["category"], strict=True)
     ]
     table = pd.DataFrame({"Mean of": names})
-    table["Before"], table["After"] = (shifts[when].map("{:.4g}".format) for when in ("before", "after"))
+    table["Before"], table["After"] = (shifts[when].map(_rounded) for when in ("before", "after"))
     table["Shift (sd)"] = shifts["shift"].map("{:+z.2f}".format)
     if with_range:
         table["Range"] = [f"{low:+z.2f} to {high:+z.2f}" for low, high in shifts[["low", "high"]].to_numpy()]
     st.dataframe(table, hide_index=True, height=min(38 + 35 * len(table), 250))
 
 
-def _open_directions(model: Model, others: tuple[Model, ...], causes: Collection[str]) -> None:
-    if others:
-        lines = (edge for edge in sorted(model.graph.undirected) if not set(edge).isdisjoint(causes))
-        used = ", ".join(f"{source} → {target}" for source, target in lines)
-        also = "; ".join(reversals(model, other, causes) for other in others)
-        st.caption(
-            markdown_safe(f"The data leave directions open. The shift assumes {used}. The range also covers {also}.")
-        )
-
-
 def _shifts_on_graph(model: Model, do: dict[str, Any], shifts: pd.DataFrame) -> None:
     graph = intervened(model.graph, do)
     moved = shifts[shifts["variable"].isin(reachable(graph.children, do))]
     colours, notes = dict.fromkeys(do, SET_COLOUR), {name: f"set to {_short(value)}" for name, value in do.items()}
-    for name, shift in zip(moved["variable"], moved["shift"], strict=True):
+    for name, category, before, after, shift in moved[["variable", "category", "before", "after", "shift"]].to_numpy():
         colours[name] = (UP_COLOURS if shift > 0 else DOWN_COLOURS)[int(np.searchsorted(SHIFT_STEPS, abs(shift)))]
-        notes[name] = f"{shift:+z.2f} sd"
+        notes[name] = f"{shift:+z.2f} sd" if pd.isna(category) else f"{category}: {before:.0%} → {after:.0%}"
     draw_graph(graph, key="shifts", height=400, node_colours=colours, node_notes=notes)
     st.caption("Setting a variable cuts the arrows into it. Orange rises, blue falls, and the rest does not move.")
+
+
+def _rounded(mean: float) -> str:
+    return f"{mean:,.0f}" if abs(mean) >= 100 else f"{mean:.3g}"
 
 
 def _short(value: Any) -> str:
