@@ -5,7 +5,16 @@ from dataclasses import replace
 import torch
 from torch import Tensor
 
-from causal_core.methods.d3pm.regression import COLUMN_COST, Fit, cholesky, regress, resolution, solve, whiten
+from causal_core.methods.d3pm.regression import (
+    COLUMN_COST,
+    Fit,
+    cholesky,
+    negligible,
+    regress,
+    resolution,
+    solve,
+    whiten,
+)
 
 BUMPS = 12
 BEND_COLUMNS = 7
@@ -20,7 +29,7 @@ def may_bend(straight: Fit, target: Tensor) -> Tensor:
     """Whether the residuals follow some curve of the prediction."""
     units, _ = _bumps(_unit_variance(target - straight.residual)[0])
     bent = regress(units, straight.residual, straight.columns, ridge=1.0)
-    return straight.loss - bent.loss > BUMPS / 2 + SCREEN_NATS
+    return straight.loss - bent.loss > BUMPS / 2 + SCREEN_NATS + negligible(target.shape[1])
 
 
 def bend(straight: Fit, target: Tensor) -> Fit:
@@ -41,7 +50,7 @@ def bend(straight: Fit, target: Tensor) -> Fit:
         step = regress(design, curve.residual, columns, ridge + rows * 1e-7)
         fit = replace(step, weights=torch.cat([weights, curve.weights], 1), residual=curve.residual, slope=slope)
         # A family that has converged stands still, so that its fit does not depend on the others in its batch.
-        moving = (fit.loss - step.loss > 0.5) & (fit.loss < before - 0.2)
+        moving = (fit.loss - step.loss > negligible(rows)) & (fit.loss < before - 0.2)
         if not moving.any():
             break
         weights, before = weights + step.weights[:, : weights.shape[1]] * moving[:, None], fit.loss
@@ -71,9 +80,10 @@ def joint_units(parents: Tensor, into_units: Tensor, bias: Tensor) -> Tensor:
 def may_join(straight: Fit, residual: Tensor, units: Tensor) -> Tensor:
     """Whether a few joint units explain more of the residuals than chance would."""
     gram, overlap = _beyond(straight, units)
+    rows = residual.shape[1]
     product = units @ residual[..., None] - overlap.mT @ whiten(straight.factor, straight.design @ residual[..., None])
-    explained = whiten(cholesky(gram, 1e-4 * residual.shape[1]), product).square().sum((1, 2))
-    return explained / residual.square().mean(1) / 2 > units.shape[1] / 2 + 2 * SCREEN_NATS
+    explained = whiten(cholesky(gram, 1e-4 * rows), product).square().sum((1, 2))
+    return explained / residual.square().mean(1) / 2 > units.shape[1] / 2 + 2 * SCREEN_NATS + negligible(rows)
 
 
 def join(straight: Fit, target: Tensor, units: Tensor) -> Fit:

@@ -45,3 +45,16 @@ def _curves(line: Tensor, knots: Tensor) -> Tensor:
     # A column with few distinct values has few curves, and the other channels stay zero.
     scale = torch.where(variance > 1e-12 * variance[:, :1].clamp(min=1), variance.abs().rsqrt(), 0)
     return (axes * scale[:, None]).mT @ curves
+
+
+def lead_with(channels: Tensor, scatter: np.ndarray) -> None:
+    """Rotate each variable's curves in place, so that the first is the one that its effects share most.
+
+    `scatter` holds, for each variable, the sum over its edges of the outer product of the curves' weights.
+    """
+    for variable in np.flatnonzero(scatter.any((1, 2))):
+        used = scatter[variable].diagonal().nonzero()[0].max() + 1
+        shared = np.linalg.eigh(scatter[variable, :used, :used]).eigenvectors[:, -1]
+        rotation = np.linalg.qr(np.column_stack([shared, np.eye(used)])).Q.T
+        curves = channels[variable, 1 : 1 + used]
+        curves.copy_(torch.as_tensor(rotation, dtype=curves.dtype, device=curves.device) @ curves)

@@ -42,14 +42,16 @@ def _estimate(problem: Problem, options: D3pmOptions, device: str, cells: int) -
     reporter = Reporter(problem)
     notes: tuple[str, ...] = ()
     if options.preset == "paper":
-        score = train_as_published(problem, options.epochs, device, reporter)
-        marks, confidence = strongest_dag(score, GAMMA), score / (score + GAMMA)
+        sizes = train_as_published(problem, options.epochs, device, reporter)
+        marks, confidence = strongest_dag(sizes, GAMMA), sizes / (sizes + GAMMA)
         notes = ("The paper's recipe takes all noise to be of equal size, so its arrows depend on the columns' units.",)
     else:
-        marks, confidence, score = verdict(train(problem, options, device, cells, reporter), problem.names)
+        marks, confidence = verdict(train(problem, options, device, cells, reporter), problem.names)
     reporter.send(1, "Trained")
     details = {"loss": pd.DataFrame({"step": np.arange(len(reporter.losses)), "loss": reporter.losses})}
-    return Estimate.from_matrices(problem.names, marks, confidence, score, device=device, notes=notes, details=details)
+    return Estimate.from_matrices(
+        problem.names, marks, confidence, confidence, device=device, notes=notes, details=details
+    )
 
 
 def _check(problem: Problem, options: D3pmOptions) -> None:

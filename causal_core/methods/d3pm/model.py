@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from causal_core.methods.d3pm import decoders
-from causal_core.methods.d3pm.encoder import CHANNELS
+from causal_core.methods.d3pm.encoder import CHANNELS, lead_with
 from causal_core.methods.d3pm.family import Decoder, Family
 from causal_core.methods.d3pm.noise import NoiseModel
 from causal_core.methods.d3pm.regression import Fit, regress
@@ -60,6 +60,19 @@ class Model:
             for trained in self._train(batch):
                 if members := [batch[member] for member in trained.members.tolist()]:
                     yield members, trained
+
+    def train_encoder(self, families: Sequence[Family]) -> None:
+        """Learn each variable's own curve from its edges. After that, an edge that shares it needs two channels."""
+        scatter = np.zeros((self.variables, CHANNELS, CHANNELS))
+        for members, trained in self.fits(families):
+            precision = trained.fit.slope.square().mean(1) / trained.fit.variance
+            in_noise_units = (trained.fit.weights * precision.sqrt()[:, None]).cpu().numpy()
+            for family, weights in zip(members, in_noise_units, strict=True):
+                for parent, width in family.edges:
+                    curve, weights = weights[:width], weights[width:]
+                    scatter[parent, :width, :width] += np.outer(curve, curve)
+        lead_with(self.channels, scatter[:, 1:, 1:])
+        self.losses.clear()
 
     def tensor(self, values: object, dtype: torch.dtype | None = None) -> Tensor:
         return torch.as_tensor(values, dtype=dtype, device=self.channels.device)

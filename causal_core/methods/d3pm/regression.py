@@ -46,6 +46,11 @@ class Fit:
         return weights[..., 0], (weights.mT @ self.design)[:, 0]
 
 
+def negligible(rows: int) -> float:
+    """The nats in 0.1% of a variance. When rows are plentiful, a model's own misfit is significant at this size."""
+    return rows / 2000
+
+
 def resolution(like: Tensor) -> float:
     """The smallest share of a variance that can be told from rounding."""
     return 1e-12 if like.dtype == torch.float64 else 1e-5

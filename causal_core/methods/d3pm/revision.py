@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from causal_core.methods.d3pm.family import Family, Review, allowed_edges
+from causal_core.methods.d3pm.family import Family, Offer, Review, allowed_edges
 from causal_core.methods.d3pm.model import JOINT_PARENTS, Model
 from causal_core.methods.d3pm.paths import ancestors, path_between
 from causal_core.methods.d3pm.reporting import Reporter
@@ -23,16 +23,17 @@ MOST_SUSPECTS = 30
 class Revision:
     """A DAG under training. The masks hold [i, j] for i → j."""
 
-    def __init__(self, model: Model, families: list[Family], problem: Problem, reporter: Reporter) -> None:
-        self.model, self.families, self.reporter = model, list(families), reporter
+    def __init__(
+        self, model: Model, families: list[Family], problem: Problem, reporter: Reporter, *, resize: bool = True
+    ) -> None:
+        self.model, self.families, self.reporter, self.resize = model, list(families), reporter, resize
         self.allowed = allowed_edges(problem)
         self.required = np.zeros_like(self.allowed) if problem.required is None else problem.required
-        self.reviews: dict[Family, Review] = {}
-        self.prices = [0.0] * len(families)
-        """What a variable with k parents pays for one more, in nats."""
+        self.reviews: dict[Family, Offer, Review] = {}
 
-    def run(self, rounds: int) -> None:
-        """Revise until nothing changes."""
+    def run(self, prices: list[float], rounds: int) -> None:
+        """Revise until nothing changes. A variable with k parents pays `prices[k]` nats for one more."""
+        self.prices = prices
         self._review()
         self._report()
         for _ in range(rounds):
@@ -59,6 +60,7 @@ class Revision:
             if sum(map(self.loss, self.families)) > sum(map(self.loss, before)) - LEAST_GAIN:
                 self._apply(before)
             self._report()
+        self.run(self.prices, rounds)
 
     def loss(self, family: Family) -> float:
         return self.model.losses[family] + sum(self.prices[: len(family.edges)])
@@ -106,9 +108,12 @@ class Revision:
     def _changes(self, families: Iterable[Family]) -> list[Change]:
         return [change for family in families for change in (*self._prunings(family), *self._growths(family))]
 
+    def _resizings(self, family: Family) -> dict[int, Offer]:
+        return self.reviews[family].resized if self.resize else {}
+
     def _prunings(self, family: Family) -> Iterator[Change]:
         """Remove parents, or give them another width: singly, and all at once."""
-        offers = self.reviews[family].resized
+        offers = self._resizings(family)
         resized = {parent: offer.width for parent, offer in offers.items()}
         if resized:
             best = max(offers, key=offers.__getitem__)
@@ -122,13 +127,13 @@ class Revision:
 
     def _growths(self, family: Family) -> Iterator[Change]:
         """Add parents. Adding a descendant means cutting the paths to it, and the simplest case turns an edge."""
-        reviewed, child, price = self.reviews[family], family.child, self.prices[len(family.edges)]
-        ranked = sorted(reviewed.offers.items(), key=lambda item: item[1], reverse=True)
+        child, price = family.child, self.prices[len(family.edges)]
+        ranked = sorted(self.reviews[family].offers.items(), key=lambda item: item[1], reverse=True)
         free = [(source, offer) for source, offer in ranked if not self.ancestors[child, source]]
         for source, offer in free[:2]:
             if offer.gain > price - DOUBT:
                 yield (family.changed({source: offer.width}),)
-        wanted = reviewed.resized | {source: offer for source, offer in free if offer.gain > price}
+        wanted = self._resizings(family) | {source: offer for source, offer in free if offer.gain > price}
         yield (family.changed({source: offer.width for source, offer in wanted.items()}),)
         for source, offer in ranked:
             if self.ancestors[child, source] and (cut := self._cut(child, source, 1.3 * offer.gain - price)):

@@ -8,12 +8,15 @@ from causal_core.methods.d3pm import starts
 from causal_core.methods.d3pm.encoder import encode
 from causal_core.methods.d3pm.model import Model
 from causal_core.methods.d3pm.options import D3pmOptions
+from causal_core.methods.d3pm.regression import negligible
 from causal_core.methods.d3pm.reporting import Reporter
 from causal_core.methods.d3pm.revision import Revision
 from causal_core.methods.order.scores import standardised
 from causal_core.methods.protocol import Problem
 
 FIRST_STAGE_ROWS = 5000
+CROWDED = 0.15
+"""Weights per row above which a variable gains from its parents' learned curves."""
 START_SHARE = 0.2
 """About how much of a run its start takes."""
 FITS_PER_VARIABLE = 15
@@ -21,7 +24,7 @@ FITS_PER_VARIABLE = 15
 
 
 def train(problem: Problem, options: D3pmOptions, device: str, cells: int, reporter: Reporter) -> Revision:
-    """Two stages. In the first, edges are cheap, so that a variable with many weak parents can gather them."""
+    """Start and revise on a few thousand rows at most, and then revise on all of them."""
     rows, variables = problem.values.shape
     fits = 0
 
@@ -40,27 +43,32 @@ def train(problem: Problem, options: D3pmOptions, device: str, cells: int, repor
     model = build(problem.values[np.sort(chosen)])
     start = starts.cold if options.start == "cold" else starts.searched
     families = start(problem, model.channels, lambda done: reporter.send(START_SHARE * done, "Finding a first graph"))
-    first_prices, prices = ((options.penalty * stage).tolist() for stage in edge_prices(model.rows, variables))
     revision = Revision(model, families, problem, reporter)
-    revision.prices = first_prices
-    revision.run(options.rounds)
-    revision.prices = prices
-    revision.run(options.rounds)
+    _revise(revision, options)
     if options.rounds:
         revision.escape(options.rounds)
-    if rows > FIRST_STAGE_ROWS:
-        revision = Revision(build(problem.values), revision.families, problem, reporter)
-        revision.prices = (options.penalty * edge_prices(rows, variables)[1]).tolist()
-    revision.run(options.rounds)
+    if rows > model.rows:
+        # The curves' widths are settled by now, and more rows would only keep adding to them.
+        revision = Revision(build(problem.values), revision.families, problem, reporter, resize=False)
+        revision.run(edge_prices(rows, variables, options.penalty)[-1], options.rounds)
+    elif max(family.columns for family in revision.families) > CROWDED * rows:
+        model.train_encoder(revision.families)
+        revision = Revision(model, revision.families, problem, reporter)
+        _revise(revision, options)
     return revision
 
 
-def edge_prices(rows: int, variables: int) -> tuple[np.ndarray, np.ndarray]:
-    """The nats that a variable pays for its first, second, … parent, in each of the two stages.
+def _revise(revision: Revision, options: D3pmOptions) -> None:
+    for prices in edge_prices(revision.model.rows, revision.model.variables, options.penalty):
+        revision.run(prices, options.rounds)
 
-    Prices rise with the number of pairs tested, and fall for a variable that has proved to be a hub. The term in
-    the rows keeps a model's small misfits from becoming edges when rows are plentiful.
+
+def edge_prices(rows: int, variables: int, penalty: float) -> list[list[float]]:
+    """The nats that a variable pays for its first, second, … parent, in each of two stages.
+
+    In the first, edges are cheap, so that a variable with many weak parents can gather them. In the second,
+    prices rise with the number of pairs tested, and fall for a variable that has proved to be a hub.
     """
     low = np.full(variables, 0.5 * math.log(variables) + 2)
-    full = 1.5 * math.log(variables) + 2 + rows / 2000 - np.log1p(np.arange(variables))
-    return low, np.maximum(full, low)
+    full = 1.5 * math.log(variables) + 2 + negligible(rows) - np.log1p(np.arange(variables)) / 2
+    return [(penalty * prices).tolist() for prices in (low, np.maximum(full, low))]

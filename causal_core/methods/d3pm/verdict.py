@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-from scipy.special import expit
 
 from causal_core.methods.d3pm.revision import Revision
 from causal_core.methods.protocol import equivalence_marks
@@ -11,23 +10,26 @@ from causal_core.methods.protocol import equivalence_marks
 DIRECTION_NATS = 1.0
 
 
-def verdict(revision: Revision, names: tuple[str, ...]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The marks, confidence and ranking score of `Estimate.from_matrices`."""
+def verdict(revision: Revision, names: tuple[str, ...]) -> tuple[np.ndarray, np.ndarray]:
+    """The marks, and a confidence for each edge and each pair that came near to being one."""
     dag = np.zeros((len(names), len(names)), bool)
-    confidence, score = np.zeros((2, *dag.shape), np.float32)
+    confidence = np.zeros(dag.shape, np.float32)
     for family in revision.families:
-        child, review = family.child, revision.reviews[family]
+        child, count = family.child, len(family.edges)
         dag[family.parents, child] = True
-        odds = np.array([min(revision.surplus(parent, child), 1e6) for parent in family.parents])
-        confidence[family.parents, child] = expit(odds)
-        score[family.parents, child] = 1 + np.log1p(odds.clip(min=0))
-        price = revision.prices[len(family.edges)]
-        for source, offer in review.offers.items():
+        for parent in family.parents:
+            confidence[parent, child] = max(0.5, _share(revision.worth(parent, child), revision.prices[count - 1]))
+        for source, offer in revision.reviews[family].offers.items():
             # A descendant predicts its ancestor well without causing it.
-            odds = min(offer.gain - price, -price if revision.ancestors[child, source] else 0)
-            score[source, child] = 1 / (2 - odds)
+            ceiling = 0.25 if revision.ancestors[child, source] else 0.49
+            confidence[source, child] = min(ceiling, _share(offer.gain, revision.prices[count]))
     known = revision.required | ~revision.allowed.T | _told_by_shape(revision)
-    return equivalence_marks(dag, names, known), confidence, score
+    return equivalence_marks(dag, names, known), confidence
+
+
+def _share(worth: float, price: float) -> float:
+    """One half for an edge that just pays its price, and nearer to one the more often it does."""
+    return 1 - price / (max(worth, 0) + price)
 
 
 def _told_by_shape(revision: Revision) -> np.ndarray:
