@@ -11,7 +11,7 @@ from causal_core.errors import InputError, counted, quoted
 from causal_core.methods.protocol import RANKED_PAIRS_LIMIT, Estimate, Problem
 from causal_core.methods.regulators.options import RegulatorsOptions
 from causal_core.methods.regulators.ranking import Candidates, Ranking, rank
-from causal_core.methods.regulators.selection import standard_scores
+from causal_core.methods.regulators.scores import standardise
 from causal_core.names import match_names
 from causal_core.preparation.checks import check_sample_count
 from causal_core.preparation.selection import unmatched_note
@@ -69,7 +69,7 @@ def _candidates(problem: Problem, options: RegulatorsOptions) -> tuple[Candidate
 
 def _rank_with_shuffles(problem: Problem, candidates: Candidates) -> tuple[Ranking, np.ndarray, int]:
     """The ranking, the scores of pairs when each gene is shuffled on its own, and the number of shuffles."""
-    genes, rng = standard_scores(problem.values), np.random.default_rng(problem.seed)
+    genes, rng = standardise(problem.values), np.random.default_rng(problem.seed)
     shuffles, done, message = min(10, -(-SHUFFLED_TARGETS // len(genes))), 0.0, "Ranking regulators"
 
     def advance(share: float) -> None:
@@ -82,7 +82,8 @@ def _rank_with_shuffles(problem: Problem, candidates: Candidates) -> tuple[Ranki
         ranking, chance = rank(genes, candidates, pool, advance), []
         message = "Ranking shuffled data, to find the cut"
         for _ in range(shuffles):
-            shuffled = rank(rng.permuted(genes, axis=1, out=genes), candidates, pool, advance)
+            genes.shuffle(rng)
+            shuffled = rank(genes, candidates, pool, advance)
             chance.append(shuffled.score[shuffled.best_of_each_pair()])
     return ranking, np.sort(np.concatenate(chance)), shuffles
 

@@ -6,11 +6,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from causal_core.methods.regulators.scores import Genes
 from causal_core.methods.regulators.selection import CANDIDATES, Evidence, select
 
-ROUNDS = 2
-HUB_PRIOR = 1.5
+ROUNDS = 3
+HUB_PRIOR = 2
 """Each regulator starts with this many times the average one's targets, which keeps hubs from taking all."""
+HUB_FAVOUR = 1.5
+"""The power of the hub weight in a selection, and below, in the final score."""
+HUB_BONUS = 0.75
+TARGET_DISCOUNT = 0.75
+"""A target that is easy to predict should not fill the ranking with its own regulators."""
+CURVE_WEIGHT = 0.3
+"""Regulation saturates, so a bend speaks for a direct edge."""
 _CHUNK_CELLS = 4_000_000
 
 
@@ -41,29 +49,29 @@ class Ranking:
         return np.sort(np.unique(low << 32 | high, return_index=True)[1])
 
 
-def rank(genes: np.ndarray, candidates: Candidates, pool: Executor, advance: Callable[[float], None]) -> Ranking:
-    """`genes` are standard scores. The second round favours the hubs that the first one found."""
+def rank(genes: Genes, candidates: Candidates, pool: Executor, advance: Callable[[float], None]) -> Ranking:
+    """Each round's selections favour the hubs that the round before found."""
     hub = np.ones(len(genes))
     for _ in range(ROUNDS):
-        evidence = _gather(genes, candidates, np.sqrt(hub), pool, advance)
+        evidence = _gather(genes, candidates, hub**HUB_FAVOUR, pool, advance)
         target, column = np.nonzero(evidence.explained > 0)
         source = evidence.source[target, column]
-        # A target that is easy to predict should not fill the ranking with its own regulators.
-        strength = evidence.explained[target, column] / np.sqrt(evidence.explained.sum(axis=1))[target]
-        score, hub = _share_between_directions(source, target, strength, candidates)
-    score *= hub[source]
+        curve = (1 + evidence.bend[target, column] / 5) ** CURVE_WEIGHT
+        strength = evidence.explained[target, column] * curve
+        strength /= np.bincount(target, strength)[target] ** TARGET_DISCOUNT
+        score, hub = _share_between_directions(source, target, strength, curve, candidates)
+    score = score * hub[source] ** HUB_BONUS
     order = np.argsort(-score, kind="stable")
-    return Ranking(
-        source=source[order], target=target[order], score=score[order], effect=evidence.effect[target, column][order]
-    )
+    effect = evidence.effect[target, column]
+    return Ranking(source=source[order], target=target[order], score=score[order], effect=effect[order])
 
 
 def _gather(
-    genes: np.ndarray, candidates: Candidates, favour: np.ndarray, pool: Executor, advance: Callable[[float], None]
+    genes: Genes, candidates: Candidates, favour: np.ndarray, pool: Executor, advance: Callable[[float], None]
 ) -> Evidence:
     sources = np.flatnonzero(candidates.is_regulator)
-    regulators = genes if len(sources) == len(genes) else genes[sources]
-    size = int(np.clip(_CHUNK_CELLS // (CANDIDATES * genes.shape[1]), 1, 64))
+    regulators = genes.scores if len(sources) == len(genes) else genes.scores[sources]
+    size = int(np.clip(_CHUNK_CELLS // (CANDIDATES * regulators.shape[1]), 1, 64))
 
     def one_chunk(start: int) -> Evidence:
         targets = np.arange(start, min(start + size, len(genes)))
@@ -72,30 +80,29 @@ def _gather(
 
     parts = []
     for part in pool.map(one_chunk, range(0, len(genes), size)):
-        parts.append(part)
+        parts.append(vars(part) | {"source": sources[part.source]})
         advance(len(part.source) / len(genes) / ROUNDS)
-    return Evidence(
-        source=sources[np.concatenate([part.source for part in parts])],
-        explained=np.concatenate([part.explained for part in parts]),
-        effect=np.concatenate([part.effect for part in parts]),
-    )
+    return Evidence(**{name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
 
 
 def _share_between_directions(
-    source: np.ndarray, target: np.ndarray, strength: np.ndarray, candidates: Candidates
+    source: np.ndarray, target: np.ndarray, strength: np.ndarray, curve: np.ndarray, candidates: Candidates
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Pool each pair's two regressions, and give more of it to the end that regulates more. Also each gene's hub weight."""
+    """Each edge's share of its pair's two regressions, and each gene's hub weight.
+
+    More goes to the direction that predicts better, that bends more, and whose source regulates more.
+    """
     keys, reverse_keys = source << 32 | target, target << 32 | source
     order = np.argsort(keys)
-    found = order[np.searchsorted(keys, reverse_keys, sorter=order).clip(max=len(keys) - 1)]
-    reverse = np.where(keys[found] == reverse_keys, strength[found], 0)
-    pooled = strength + np.where(candidates.allow(target, source), reverse, strength)
-    score = strength
-    for _ in range(2):
+    reverse = order[np.searchsorted(keys[order], reverse_keys).clip(max=len(keys) - 1)]
+    has_reverse = keys[reverse] == reverse_keys
+    pooled = strength + np.where(candidates.allow(target, source), strength[reverse] * has_reverse, strength)
+    hub = np.ones(len(candidates.is_regulator))
+    for _ in range(3):
+        claim = strength * curve * hub[source] ** 2
+        score = pooled * claim / (claim + claim[reverse] * has_reverse)
         hub = _hub_weights(source, score, candidates)
-        forward, backward = strength * hub[source] ** 2, reverse * hub[target] ** 2
-        score = pooled * forward / (forward + backward)
-    return score, _hub_weights(source, score, candidates)
+    return score, hub
 
 
 def _hub_weights(source: np.ndarray, score: np.ndarray, candidates: Candidates) -> np.ndarray:

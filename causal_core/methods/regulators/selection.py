@@ -3,12 +3,16 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtri
+
+from causal_core.methods.regulators.scores import Genes
 
 CANDIDATES = 32
 SELECTIONS = 64
 STEPS = 6
 RIDGE = 0.05
+MARGINAL_SHARE = 0.03
+"""A little plain correlation ranks the candidates that no selection took."""
+USUAL_VARIANCE_RATIO = 1.5
 
 _PRIMES = [n for n in range(2, 140) if all(n % factor for factor in range(2, n))][:CANDIDATES]
 # Each selection handicaps the candidates differently, so that near-equals share the credit. The handicaps
@@ -25,44 +29,42 @@ class Evidence:
     """The share of the target's variance that is credited to the candidate."""
     effect: np.ndarray
     """The mean slope on entering a selection, in standard units."""
+    bend: np.ndarray
 
 
-def standard_scores(values: np.ndarray) -> np.ndarray:
-    """Genes × samples, each gene centred and of length 1. Normal scores undo any skew.
-
-    A gene with a heap of equal values inside its range keeps its own scale. That is what centring within cell
-    types makes of zeros, and ranking would bring the differences between the types back.
-    """
-    samples = len(values)
-    scores = np.empty(values.shape[::-1], np.float32)
-    for gene, column in enumerate(values.T):
-        _, level, counts = np.unique(column, return_inverse=True, return_counts=True)
-        if counts[1:-1].max(initial=0) < max(5, 0.03 * samples):
-            column = ndtri((np.cumsum(counts) - (counts - 1) / 2) / (samples + 1))[level]
-        centred = column - column.mean()
-        centred /= np.abs(centred).max()
-        scores[gene] = centred / np.linalg.norm(centred)
-    return scores
-
-
-def select(regulators: np.ndarray, targets: np.ndarray, prior: np.ndarray) -> Evidence:
+def select(regulators: np.ndarray, targets: Genes, prior: np.ndarray) -> Evidence:
     """`prior` is targets × regulators: how much each regulator is favoured, or 0 where it is ruled out."""
-    correlation = targets @ regulators.T
-    merit = correlation**2 * prior
+    correlation = targets.scores @ regulators.T
+    merit = np.where(prior > 0, correlation**2 * prior, -1)
     count = min(CANDIDATES, len(regulators))
     best = np.argpartition(-merit, count - 1, axis=1)[:, :count]
     source = np.take_along_axis(best, np.argsort(-np.take_along_axis(merit, best, 1), axis=1, kind="stable"), 1)
     correlation, prior = np.take_along_axis(correlation, source, 1), np.take_along_axis(prior, source, 1)
     candidates = regulators[source]
-    trust = _trust(candidates, targets, correlation)
+    squares = np.square(candidates)
+    trust = _trust(squares, targets.scores, correlation)
     explained, effect = _forward(candidates @ candidates.transpose(0, 2, 1), correlation, prior * trust)
-    return Evidence(source=source, explained=explained * trust, effect=effect)
+    explained += MARGINAL_SHARE * correlation**2 * (prior > 0)
+    effect = np.where(effect == 0, correlation, effect)
+    return Evidence(source=source, explained=explained * trust, effect=effect, bend=_bend(candidates, squares, targets))
 
 
-def _trust(candidates: np.ndarray, targets: np.ndarray, correlation: np.ndarray) -> np.ndarray:
-    """Below 1 where a few samples carry a correlation: the ratio of its usual variance to White's robust one."""
-    fourth_moment = (np.square(candidates) @ np.square(targets)[..., None])[..., 0] * targets.shape[1]
-    return np.asarray(1 / np.maximum(1, fourth_moment / (1 + 2 * correlation**2)))
+def _dot(candidates: np.ndarray, other: np.ndarray) -> np.ndarray:
+    return np.asarray(candidates @ other[..., None])[..., 0]
+
+
+def _trust(squares: np.ndarray, targets: np.ndarray, correlation: np.ndarray) -> np.ndarray:
+    """Below 1 where a few samples carry a correlation, so that White's robust variance far exceeds the usual one."""
+    fourth_moment = _dot(squares, np.square(targets)) * targets.shape[1]
+    return np.asarray(1 / np.maximum(1, fourth_moment / (1 + 2 * correlation**2) / USUAL_VARIANCE_RATIO))
+
+
+def _bend(candidates: np.ndarray, squares: np.ndarray, targets: Genes) -> np.ndarray:
+    """The test statistic for adding a square term to each candidate's straight line, about χ² with one degree."""
+    samples = candidates.shape[2]
+    skew, slope = np.vecdot(squares, candidates), _dot(candidates, targets.values)
+    length = np.vecdot(squares, squares) - 1 / samples - skew**2 + 0.01 / samples
+    return np.asarray(samples * (_dot(squares, targets.values) - skew * slope) ** 2 / length / (1.001 - slope**2))
 
 
 def _forward(gram: np.ndarray, correlation: np.ndarray, favour: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,0 +1,49 @@
+"""Genes on a common scale that no change of units can alter."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtri
+
+
+@dataclass(frozen=True, kw_only=True)
+class Genes:
+    """Genes × samples, each gene centred and of length 1."""
+
+    scores: np.ndarray
+    """Normal scores, which undo any skew."""
+    values: np.ndarray
+    """The gene's own scale, on which a saturating response still bends."""
+
+    def __len__(self) -> int:
+        return len(self.scores)
+
+    def __getitem__(self, genes: np.ndarray) -> "Genes":
+        return Genes(scores=self.scores[genes], values=self.values[genes])
+
+    def shuffle(self, rng: np.random.Generator) -> None:
+        """Give each gene its own order of samples, which leaves no relation between them."""
+        for scores, values in zip(self.scores, self.values, strict=True):
+            order = rng.permutation(len(scores))
+            scores[:], values[:] = scores[order], values[order]
+
+
+def standardise(table: np.ndarray) -> Genes:
+    """A gene with a heap of equal values inside its range keeps its own scale in `scores` too.
+
+    Such heaps are what centring within cell types makes of zeros, and ranks would bring the types' differences back.
+    """
+    samples = len(table)
+    scores, values = np.empty((2, *table.shape[::-1]), np.float32)
+    for gene, column in enumerate(table.T):
+        _, level, counts = np.unique(column, return_inverse=True, return_counts=True)
+        scores[gene] = values[gene] = _unit_length(column)
+        if counts[1:-1].max(initial=0) < max(5, 0.03 * samples):
+            scores[gene] = _unit_length(ndtri((np.cumsum(counts) - (counts - 1) / 2) / (samples + 1))[level])
+    return Genes(scores=scores, values=values)
+
+
+def _unit_length(column: np.ndarray) -> np.ndarray:
+    centred = column - column.mean()
+    centred /= np.abs(centred).max()
+    return np.asarray(centred / np.linalg.norm(centred))
