@@ -1,6 +1,6 @@
 """Options are a frozen dataclass, from which the app's form and the CLI's flags are built."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
 from types import NoneType, UnionType
@@ -37,14 +37,24 @@ class Option:
         if self.choices and value not in self.choices:
             raise InputError(f'The option "{self.name}" cannot be "{value}". Choose from {quoted(self.choices)}.')
         if self.kind is tuple:
-            return (value,) if isinstance(value, str) else tuple(map(str, value))
-        if self.kind in (int, float):
-            low = float("-inf") if self.low is None else self.low
-            high = float("inf") if self.high is None else self.high
-            if not (isinstance(value, Integral if self.kind is int else Real) and low <= float(value) <= high):
-                wanted = "a whole number" if self.kind is int else "a number"
-                raise InputError(f'The option "{self.name}" must be {wanted} from {low:g} to {high:g}, not {value}.')
+            return (
+                tuple(map(str, value)) if isinstance(value, Iterable) and not isinstance(value, str) else (str(value),)
+            )
+        if self.kind is bool and value not in (True, False):
+            raise InputError(f'The option "{self.name}" must be true or false, not "{value}".')
+        if self.kind in (int, float) and not self._is_in_range(value):
+            bounds = (
+                f"{word} {bound:,}" for word, bound in (("from", self.low), ("to", self.high)) if bound is not None
+            )
+            wanted = " ".join(["a whole number" if self.kind is int else "a number", *bounds])
+            raise InputError(f'The option "{self.name}" must be {wanted}, not {value}.')
         return self.kind(value)
+
+    def _is_in_range(self, value: Any) -> bool:
+        if isinstance(value, bool) or not isinstance(value, Integral if self.kind is int else Real):
+            return False
+        number: Any = value
+        return bool((self.low is None or number >= self.low) and (self.high is None or number <= self.high))
 
 
 def describe_options(options: type) -> list[Option]:

@@ -33,7 +33,7 @@ class Project:
     def use_data(self, data: DataLike, source: Dataset | None = None) -> None:
         """A data set that keeps the current `frame`, say with a new truth, keeps the runs too."""
         data = as_dataset(data)
-        if self.data is None or not data.frame.columns.equals(self.data.frame.columns):
+        if self.data is None or data.frame is not self.data.frame or data.truth != self.data.truth:
             self.layout = {}
         self.data, self.source = data, source
         runs = self.runs_on_data

@@ -81,6 +81,7 @@ class _Writer:
         self._archive = archive
         self._tables: dict[int, str] = {}
         self._datasets: dict[Dataset, int] = {}
+        self._categories: dict[str, dict[str, Any]] = {}
 
     def project(self, project: Project) -> dict[str, Any]:
         return {
@@ -93,6 +94,7 @@ class _Writer:
             "run": project.run and project.run.number,
             "layout": dict(project.layout),
             "datasets": [self._dataset(data) for data in self._datasets],
+            "categories": self._categories,
         }
 
     def _dataset_number(self, data: Dataset) -> int:
@@ -125,6 +127,7 @@ class _Writer:
                     self._archive.writestr(f"{name}.{axis}.parquet", parquet_bytes(pd.DataFrame({"_": 0}, labels)))
             else:
                 name, content = f"{stem}.parquet", parquet_bytes(table)
+                self._categories[name] = _numbered_categories(table)
             self._archive.writestr(name, content)
             self._tables[id(table)] = name
         return self._tables[id(table)]
@@ -134,6 +137,7 @@ class _Reader:
     def __init__(self, archive: zipfile.ZipFile, name: str, limit: int) -> None:
         self._archive, self._name, self._limit = archive, name, limit
         self._unpacked = 0
+        self._categories: dict[str, dict[str, Any]] = {}
         self._tables: dict[str, pd.DataFrame] = {}
 
     def member(self, name: str) -> bytes:
@@ -145,6 +149,7 @@ class _Reader:
             raise ValueError(saved["format"])
         if saved["version"] > VERSION:
             raise _Refusal(f'"{self._name}" was saved by a newer Causal Explorer. Upgrade to open it.')
+        self._categories = saved["categories"]
         datasets = [self._dataset(data) for data in saved["datasets"]]
         runs = {run["number"]: self._run(run, datasets[run["data"]]) for run in saved["runs"]}
         return Project(
@@ -192,7 +197,9 @@ class _Reader:
                 content = self.member(name)
                 layout = read_metadata(BytesIO(content))
                 self._make_room(max(0, BYTES_PER_CELL * layout.num_rows * layout.num_columns - len(content)))
-                self._tables[name] = table_from_parquet(content)
+                table = self._tables[name] = table_from_parquet(content)
+                for column, categories in self._categories.get(name, {}).items():
+                    table[column] = pd.Categorical(table[column], **categories)
         return self._tables[name]
 
     def _make_room(self, size: int) -> None:
@@ -202,6 +209,15 @@ class _Reader:
                 f'"{self._name}" unpacks to more than the limit of {self._limit // MEGABYTE:,} MB. '
                 "Open it in Python, with a higher limit= in open_project."
             )
+
+
+def _numbered_categories(table: pd.DataFrame) -> dict[str, Any]:
+    """Parquet remembers only the categories that are text."""
+    return {
+        name: {"categories": dtype.categories.tolist(), "ordered": dtype.ordered}
+        for name, dtype in table.dtypes.items()
+        if isinstance(dtype, pd.CategoricalDtype) and dtype.categories.dtype.kind in "biuf"
+    }
 
 
 def _graph(saved: dict[str, Any]) -> Graph:

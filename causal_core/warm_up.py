@@ -19,7 +19,7 @@ def d3pm() -> None:
 
 
 def paire() -> None:
-    _run("paire", "linear", "discrete")
+    _run("paire", "f1", "discrete")
 
 
 def generate() -> None:

@@ -77,9 +77,10 @@ def _write_result(
 ) -> None:
     if out:
         from causal_core.drawing.exports import export_bytes
+        from causal_core.drawing.review import Review
         from causal_core.io.export import write_atomically
 
-        write_atomically(out, export_bytes(out.suffix.lower(), data, result))
+        write_atomically(out, export_bytes(out.suffix.lower(), Review(result, data)))
     else:
         write_table(result.edges, None)
     if ranking:

@@ -54,6 +54,9 @@ READING_AND_PREPARING = READING | {"Genes": Preparing}
 
 
 def read(file: Path | None, example: str | None, flags: Flags) -> Dataset:
+    from causal_core.tabular.columns import TextAmongNumbersError
+    from causal_core.tabular.orientation import UnclearOrientationError
+
     if (file is None) == (example is None):
         raise InputError("Name one data file, or one example with --example.")
     reading = {
@@ -63,7 +66,12 @@ def read(file: Path | None, example: str | None, flags: Flags) -> Dataset:
         reading["types"] = assignments(reading["types"], "--types")
     if reading.get("separator") in ("tab", "\\t"):
         reading["separator"] = "\t"
-    data: Dataset = cc.load_example(example) if file is None else cc.read_data(file, **reading)
+    try:
+        data: Dataset = cc.load_example(example) if file is None else cc.read_data(file, **reading)
+    except UnclearOrientationError as error:
+        raise InputError(f"{error} Pass --genes-in-rows or --no-genes-in-rows.") from None
+    except TextAmongNumbersError as error:
+        raise InputError(f"{error} Pass --missing TEXT or --types COLUMN=categorical.") from None
     return data
 
 

@@ -9,12 +9,13 @@ from causal_core.cli.data import inspect, sample, simulate
 from causal_core.cli.graphs import compare, discover
 from causal_core.cli.output import say
 from causal_core.cli.serve import serve
+from causal_core.cli.sweep import sweep
 from causal_core.cli.train import train
 from causal_core.errors import InputError, JobError
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.callback(invoke_without_command=True)(serve)
-for command in (simulate, inspect, discover, compare, sample, train):
+for command in (simulate, inspect, discover, compare, sample, sweep, train):
     app.command()(command)
 
 

@@ -12,10 +12,14 @@ from causal_core.io.graphs import GRAPH_ENDINGS, graph_bytes
 ENDINGS = (*GRAPH_ENDINGS, ".svg", ".html")
 
 
-def export_bytes(ending: str, review: Review, scene: Scene | None = None) -> bytes:
-    """`scene` is the picture on the user's screen. Without it, the picture is the one that the page opens on."""
+def check_ending(ending: str) -> None:
     if ending not in ENDINGS:
         raise InputError(f'A result cannot be written as "{ending}". End the file name in one of {quoted(ENDINGS)}.')
+
+
+def export_bytes(ending: str, review: Review, scene: Scene | None = None) -> bytes:
+    """`scene` is the picture on the user's screen. Without it, the picture is the one that the page opens on."""
+    check_ending(ending)
     if ending in GRAPH_ENDINGS:
         return graph_bytes(review.shown, ending, review.report.edges if review.report else None)
     if scene is None:

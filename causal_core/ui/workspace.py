@@ -106,6 +106,8 @@ class Workspace:
     def _attempt(self, method: str, settings: dict[str, Any]) -> Attempt:
         data, knowledge = self.project.data, self.project.knowledge
         assert data is not None
+        # Knowledge outlives the data that it was written for.
+        knowledge = (knowledge and knowledge.within(list(data.frame))) or None
         share = None if knowledge else public_key(data, method, settings)
         job = self._lane.start(
             "causal_core.methods.discover:discover", data, method, knowledge=knowledge, share=share, **settings
