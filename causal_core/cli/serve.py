@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from causal_core.errors import InputError
-from causal_core.server_settings import APP_FOLDER, JOIN_CODE_VARIABLE
+from causal_core.server_settings import APP_FOLDER, GALLERY_VARIABLE, JOIN_CODE_VARIABLE
 
 CODE_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # None looks like another on a projector.
 CODE_LENGTH = 8
@@ -23,10 +23,19 @@ def serve(
     host: Annotated[
         str | None, typer.Option(help="Serve a room on this address, such as 0.0.0.0, behind a join code.")
     ] = None,
+    gallery: Annotated[
+        Path | None,
+        typer.Option(exists=True, file_okay=False, help="Offer this folder's lessons and tables to every visitor."),
+    ] = None,
 ) -> None:
     """From a table to a causal graph. With no command, this starts the app."""
     if context.invoked_subcommand:
         return
+    if gallery is not None:
+        from causal_core.lessons.catalogue import check_teachers_folder
+
+        os.environ[GALLERY_VARIABLE] = str(gallery.resolve())
+        print(check_teachers_folder(), flush=True)
     flags = [f"--server.port={port}", f"--server.headless={not browser or host is not None}"]
     if host is not None:
         code = os.environ[JOIN_CODE_VARIABLE] = "".join(secrets.choice(CODE_LETTERS) for _ in range(CODE_LENGTH))

@@ -11,6 +11,7 @@ import pandas as pd
 
 from causal_core.dataset import Dataset, as_dataset
 from causal_core.errors import InputError, quoted
+from causal_core.examples import teacher
 from causal_core.graphs.graph import Graph, as_graph
 from causal_core.simulation.scenario import simulate
 
@@ -100,7 +101,19 @@ _BUILT_IN = (
 
 
 def gallery() -> list[Example]:
-    return list(_BUILT_IN)
+    """The built-in examples, then the teacher's tables. A table's key is its file's name."""
+    return [*_BUILT_IN, *map(_teachers_example, teacher.table_files())]
+
+
+def _teachers_example(path: Path) -> Example:
+    return Example(
+        key=path.name,
+        title=teacher.stem(path),
+        description=f"Your teacher's table{', with its true graph' if teacher.truth_file(path) else ''}.",
+        credit="",
+        method="auto",
+        load=partial(teacher.load_table, path),
+    )
 
 
 def load_example(key: str) -> Dataset:

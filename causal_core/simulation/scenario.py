@@ -37,14 +37,15 @@ def simulate(
     *,
     nodes: Sequence[str] = (),
     hidden: Sequence[str] = (),
+    noise_scales: Mapping[str, float] | None = None,
     do: Mapping[str, float] | None = None,
     **settings: Any,
 ) -> Dataset:
     """Draw a data set. The settings are the fields of `Scenario`.
 
     `graph` is a shape's name or a graph of your own, to which `nodes` adds variables without edges. The variables
-    in `hidden` act but are not measured. `do` fixes variables at values. `simulate(**data.origin["scenario"])`
-    gives `data` again.
+    in `hidden` act but are not measured. `noise_scales` multiplies the noise of some. `do` fixes variables at values.
+    `simulate(**data.origin["scenario"])` gives `data` again.
     """
     named = {"graph": graph} if isinstance(graph, str) else {}
     settings = check_options(Scenario, named | settings, "The simulator")
@@ -55,6 +56,7 @@ def simulate(
     fixed = _check_intervention(do or {}, drawn, scenario)
 
     system, notes = _system(scenario, drawn, own_edges or [])
+    system = system.with_noise_scales(scales := _check_scales(noise_scales or {}, drawn))
     truth = violations.hide(system.graph, [*hidden, *system.graph.nodes[len(drawn.nodes) :]])
     frame = _measure(system, scenario, truth, fixed, notes)
     if fixed:
@@ -62,7 +64,8 @@ def simulate(
         truth = Graph(truth.nodes, tuple(edge for edge in truth.edges if edge[1] not in fixed))
 
     own = {} if own_edges is None else {"graph": own_edges, "nodes": list(drawn.nodes)}
-    extras = {key: value for key, value in {"hidden": list(hidden), "do": fixed}.items() if value}
+    given = {"hidden": list(hidden), "noise_scales": scales, "do": fixed}
+    extras = {key: value for key, value in given.items() if value}
     return Dataset(
         frame=frame,
         types=dict.fromkeys(truth.nodes, "categorical" if scenario.mechanism == "discrete" else "continuous"),
@@ -110,6 +113,13 @@ def _check_intervention(do: Mapping[str, float], graph: Graph, scenario: Scenari
         if not _is_finite(value):
             raise InputError(f'"{name}" must be set to a number, not "{value}".')
     return {name: float(value) for name, value in do.items()}
+
+
+def _check_scales(scales: Mapping[str, float], graph: Graph) -> dict[str, float]:
+    for name, scale in scales.items():
+        if name not in graph.parents or not _is_finite(scale) or scale < 0:
+            raise InputError(f'Noise scales are numbers from 0 up, for {quoted(graph.nodes)}. Check "{name}".')
+    return {name: float(scale) for name, scale in scales.items()}
 
 
 def _is_finite(value: Any) -> bool:

@@ -1,7 +1,7 @@
 """A structural causal model: a DAG with an equation for each variable."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -38,6 +38,10 @@ class System:
 
     def _draw_noise(self, node: str, rng: np.random.Generator, shape: tuple[int, ...]) -> np.ndarray:
         return self.noise_scales[node] * self.noise(rng, shape)
+
+    def with_noise_scales(self, factors: Mapping[str, float]) -> "System":
+        scales = {node: scale * factors.get(node, 1) for node, scale in self.noise_scales.items()}
+        return replace(self, noise_scales=scales)
 
     def set_weights(self, weighted_edges: Sequence[tuple[str, str, float]]) -> None:
         for source, target, weight in weighted_edges:

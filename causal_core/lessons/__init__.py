@@ -1,0 +1,1 @@
+"""Guided lessons, each a text file with a scenario, and the challenge."""

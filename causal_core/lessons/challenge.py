@@ -1,0 +1,114 @@
+"""The challenge: draw a graph from the data alone, and be scored beside the methods."""
+
+import hmac
+import secrets
+from dataclasses import dataclass, field, replace
+from string import ascii_uppercase
+
+import pandas as pd
+
+from causal_core.dataset import Dataset
+from causal_core.errors import InputError
+from causal_core.evaluate.report import compare
+from causal_core.graphs.graph import Edge, Graph
+from causal_core.methods.discover import discover
+from causal_core.methods.registry import METHODS
+from causal_core.progress import OnProgress, Progress, ignore_progress
+from causal_core.simulation.scenario import simulate
+
+
+@dataclass(frozen=True)
+class Level:
+    variables: int
+    edges: int
+    mechanism: str
+    hint: str
+
+
+LEVELS = {
+    "Lines": Level(4, 3, "linear", "Three straight edges. Hold variables fixed to find chains and colliders."),
+    "Curves": Level(5, 5, "f1", "Five wavy edges. Trust the picture, since a correlation can miss a curve."),
+    "Tangle": Level(7, 10, "linear", "Ten straight edges. Where the data cannot tell, a plain line costs no error."),
+}
+RIVALS = ("d3pm", "paire", "order", "pc", "ges")
+
+# One server gives everyone the same puzzles, and nobody can simulate them for themselves.
+_SECRET = secrets.token_bytes(32)
+
+
+@dataclass(eq=False)
+class Challenge:
+    """One student's go at one puzzle. It holds no truth: that is simulated anew, and only after `submit`."""
+
+    level: str
+    round: int = 1
+    marks: dict[Edge, bool] = field(default_factory=dict)
+    """The student's edges, each with whether it is an arrow."""
+    submitted: bool = False
+
+    @property
+    def name(self) -> str:
+        return f"Challenge: {self.level}, round {self.round}"
+
+    @property
+    def data(self) -> Dataset:
+        """It never carries its scenario, which would give the truth away to those who are still at work."""
+        seed = int.from_bytes(hmac.digest(_SECRET, self.name.encode(), "sha256")[:4])
+        level, letters = LEVELS[self.level], self.graph.nodes
+        system = simulate(
+            variables=level.variables,
+            edges_per_variable=level.edges / level.variables,
+            mechanism=level.mechanism,
+            standardise=True,
+            seed=seed,
+        )
+        assert system.truth
+        return Dataset(
+            frame=system.frame.set_axis(list(letters), axis=1),
+            types=dict.fromkeys(letters, "continuous"),
+            name=self.name,
+            truth=Graph.from_matrix(system.truth.to_matrix(), letters) if self.submitted else None,
+        )
+
+    @property
+    def graph(self) -> Graph:
+        lines = [edge for edge, arrow in self.marks.items() if not arrow]
+        return Graph.from_edges(self.marks, ascii_uppercase[: LEVELS[self.level].variables], lines)
+
+    def draw(self, source: str, target: str, *, arrow: bool = True) -> None:
+        arrows = [edge for edge, is_arrow in self.marks.items() if is_arrow and edge != (target, source)]
+        if arrow and (cycle := Graph.from_edges([*arrows, (source, target)]).find_cycle()):
+            raise InputError(f"That closes the cycle {' → '.join(cycle)}. The true graph has none, so turn an arrow.")
+        self.erase(source, target)
+        self.marks[source, target] = arrow
+
+    def erase(self, a: str, b: str) -> None:
+        if self.submitted:
+            raise InputError("This graph has been submitted. Start the next round to draw another.")
+        self.marks = {edge: arrow for edge, arrow in self.marks.items() if set(edge) != {a, b}}
+
+    def submit(self) -> None:
+        self.submitted = True
+
+    def next_round(self) -> "Challenge":
+        return replace(self, round=self.round + 1, marks={}, submitted=False)
+
+
+def run_rivals(data: Dataset, progress: OnProgress = ignore_progress) -> dict[str, Graph]:
+    graphs = {}
+    for done, method in enumerate(RIVALS):
+        progress(Progress(done / len(RIVALS), METHODS[method].label))
+        graphs[METHODS[method].label] = discover(data, method).graph
+    return graphs
+
+
+def scoreboard(graphs: dict[str, Graph], truth: Graph) -> pd.DataFrame:
+    """Fewest errors first, then fewest undecided edges. Equals share a place."""
+    reports = {player: compare(graph, truth) for player, graph in graphs.items()}
+    marks = {player: (report.errors, report.counts["undecided"]) for player, report in reports.items()}
+    rows = [
+        (1 + sum(other < marks[player] for other in marks.values()), player, *marks[player], report.counts["correct"])
+        for player, report in reports.items()
+    ]
+    table = pd.DataFrame(rows, columns=["Place", "Player", "Errors", "Undecided", "Correct"])
+    return table.sort_values("Place", kind="stable", ignore_index=True)

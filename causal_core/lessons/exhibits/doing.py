@@ -1,0 +1,39 @@
+"""Seeing against doing."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from causal_core.dataset import Dataset
+from causal_core.lessons.exhibits.measures import numbers, regress, simulate_again, true_graph
+from causal_core.lessons.pictures import Finding, Plot, Series
+from causal_core.options import option
+
+GENERATED_ROWS = 2_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Intervention:
+    cause: str = option("", "The variable that is set.")
+    effect: str = option("", "The variable that is watched.")
+
+    def measure(self, data: Dataset) -> Finding:
+        """Three slopes: in the data, in a real experiment on the simulator, and from a model on the true graph."""
+        from causal_core.generate.model import fit_model
+
+        cause, effect = numbers(data, [self.cause, self.effect]).T
+        model = fit_model(data, true_graph(data))
+        values = cause.mean() + cause.std() * np.array([-1, 0, 1])
+        settings = [{self.cause: value} for value in values.tolist()]
+        means = {
+            "seeing": effect.mean() + regress(effect, cause[:, None])[0][0] * (values - cause.mean()),
+            "doing": [simulate_again(data, do=do).frame[self.effect].mean() for do in settings],
+            "model": [model.sample(GENERATED_ROWS, do=do)[self.effect].mean() for do in settings],
+        }
+        series = [
+            Series("Seeing", values, means["seeing"], "line", 5),
+            Series("Doing", values, means["doing"], "line", 2),
+            Series("Model", values, means["model"], "dashes", 0),
+        ]
+        slopes = {name: float((line[-1] - line[0]) / (values[-1] - values[0])) for name, line in means.items()}
+        return Finding(Plot(self.cause, f"Mean {self.effect}", series), slopes)

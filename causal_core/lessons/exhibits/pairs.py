@@ -1,0 +1,91 @@
+"""Two variables at a time."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from causal_core.dataset import Dataset
+from causal_core.lessons.exhibits.measures import CHANCE, curve_leftover, numbers, partial_correlation, regress
+from causal_core.lessons.pictures import Finding, Plot, Series
+from causal_core.options import option
+
+MOST_DOTS = 1_000
+SLICES = {"low": (0.08, 0.2), "middle": (0.44, 0.56), "high": (0.8, 0.92)}
+"""Quantiles of the variable that is held fixed. A slice is narrow, so that it hardly varies inside one."""
+BANDS = 5
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scatter:
+    x: str = option("", "The variable along the bottom.")
+    y: str = option("", "The variable up the side.")
+    given: tuple[str, ...] = option((), "Variables to hold fixed.")
+
+    def measure(self, data: Dataset) -> Finding:
+        values = numbers(data, [self.x, self.y, *self.given])
+        x, y, given = values[:, 0], values[:, 1], values[:, 2:]
+        correlation, chance = partial_correlation(x, y, given)
+        slope = float(regress(y, np.column_stack([x, given]))[0][0])
+        if len(self.given) == 1:
+            series = [_dots(x, y), *self._slices(x, y, given[:, 0], slope)]
+        else:
+            if self.given:
+                x, y = regress(x, given)[1], regress(y, given)[1]
+            series = [_dots(x, y, colour=0), _line(x, y, slope, colour=5)]
+        rest = ", unexplained part" if len(self.given) > 1 else ""
+        plot = Plot(self.x + rest, self.y + rest, series)
+        return Finding(plot, {"correlation": correlation, "slope": slope, "linked": chance < CHANCE})
+
+    def _slices(self, x: np.ndarray, y: np.ndarray, given: np.ndarray, slope: float) -> list[Series]:
+        """All slices share the slope that holds `given` fixed."""
+        if len(levels := np.unique(given)) <= len(SLICES):
+            slices = {f"= {level:g}": given == level for level in levels}
+        else:
+            bounds = {name: np.quantile(given, span, method="nearest") for name, span in SLICES.items()}
+            slices = {name: (low <= given) & (given <= high) for name, (low, high) in bounds.items()}
+        series = []
+        for colour, (name, rows) in enumerate(slices.items()):
+            series.append(_dots(x[rows], y[rows], colour=colour, name=f"{self.given[0]} {name}"))
+            series.append(_line(x[rows], y[rows], slope, colour=colour))
+        return series
+
+
+@dataclass(frozen=True, kw_only=True)
+class Leftover:
+    cause: str = option("", "The supposed cause.")
+    effect: str = option("", "The supposed effect.")
+
+    def measure(self, data: Dataset) -> Finding:
+        """If the direction is right, what a fitted curve leaves over looks the same at every value of the cause."""
+        from scipy.special import chdtrc
+
+        cause, effect = numbers(data, [self.cause, self.effect]).T
+        leftover = curve_leftover(effect, cause)
+        band = _band(cause)
+        counts = np.histogram2d(band, _band(leftover), bins=BANDS)[0]
+        expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / len(cause)
+        pattern = float(((counts - expected)[expected > 0] ** 2 / expected[expected > 0]).sum())
+        by_chance = (BANDS - 1) ** 2
+
+        groups = [band == number for number in np.unique(band)]
+        centres = [np.median(cause[rows]) for rows in groups]
+        series = [_dots(cause, leftover, colour=0)]
+        for share in (0.05, 0.95):
+            name = "Nine in ten lie between" if share < 0.5 else ""
+            series.append(Series(name, centres, [np.quantile(leftover[rows], share) for rows in groups], "line", 5))
+        found = {"pattern": pattern / by_chance, "linked": bool(chdtrc(by_chance, pattern) < CHANCE)}
+        return Finding(Plot(self.cause, f"{self.effect} left over", series), found)
+
+
+def _band(values: np.ndarray) -> np.ndarray:
+    return np.searchsorted(np.quantile(values, np.arange(1, BANDS) / BANDS), values)
+
+
+def _dots(x: np.ndarray, y: np.ndarray, *, colour: int | None = None, name: str = "") -> Series:
+    shown = np.linspace(0, len(x) - 1, min(len(x), MOST_DOTS)).astype(int)
+    return Series(name, x[shown], y[shown], "dots", colour)
+
+
+def _line(x: np.ndarray, y: np.ndarray, slope: float, *, colour: int) -> Series:
+    ends = np.array([x.min(), x.max()])
+    return Series("", ends, y.mean() + slope * (ends - x.mean()), "line", colour)

@@ -1,0 +1,122 @@
+"""Starting a sweep, watching its curves fill in, and opening one of its runs."""
+
+from dataclasses import dataclass
+from typing import NoReturn
+
+import pandas as pd
+import streamlit as st
+
+from causal_core.errors import counted
+from causal_core.experiments.sweep import METRICS, Sweep, run_trial
+from causal_core.experiments.sweep_file import sweep_toml
+from causal_core.experiments.trials import Batch
+from causal_core.io.export import csv_bytes
+from causal_core.methods.registry import METHODS
+from causal_core.simulation.scenario import simulate
+from causal_core.ui.charts import show_chart
+from causal_core.ui.experiments.curves import curves
+from causal_core.ui.experiments.setup import LOCAL_LIMITS, ROOM_LIMITS, check_size
+from causal_core.ui.navigation import go_to
+from causal_core.ui.text import markdown_safe
+from causal_core.ui.workspace import Workspace
+
+REDRAW_SECONDS = 1.0
+CHART_HEIGHT = 360
+
+
+@dataclass(frozen=True)
+class Experiment:
+    sweep: Sweep
+    batch: Batch
+
+
+def start_controls(workspace: Workspace, sweep: Sweep) -> None:
+    limits = LOCAL_LIMITS if workspace.local else ROOM_LIMITS
+    stated = ", ".join(f"{most:,} {name.replace('_', ' ')}" for name, most in limits.items())
+    with st.container(horizontal=True, vertical_alignment="center"):
+        start = st.button("Run", type="primary", width=140)
+        st.download_button(
+            "Download as a file",
+            sweep_toml(sweep),
+            "sweep.toml",
+            help="Run it with `causal-explorer sweep sweep.toml`, at any size.",
+            on_click="ignore",
+        )
+        st.caption(f"{counted(sweep.size, 'run')}. The limits here are {stated}.")
+    if start:
+        check_size(sweep, limits)
+        workspace.memory["experiment"] = Experiment(
+            sweep, Batch(run_trial, sweep.trials(), workspace.executor("sweep"))
+        )
+
+
+def follow_experiment(workspace: Workspace) -> None:
+    if experiment := workspace.memory.get("experiment"):
+        running = not experiment.batch.ended
+        st.fragment(_results, run_every=REDRAW_SECONDS if running else None)(workspace, experiment, running)
+    else:
+        st.info("Press Run. Each dot will be one run, and the curves fill in as the runs finish.")
+
+
+def _results(workspace: Workspace, experiment: Experiment, running: bool) -> None:
+    sweep, batch = experiment.sweep, experiment.batch
+    if clicked := st.session_state.pop("clicked run", None):
+        _open_run(workspace, sweep, *clicked)
+    if running and batch.ended:
+        st.rerun()
+    table = sweep.table(batch.so_far())
+    with st.container(horizontal=True, vertical_alignment="center"):
+        status = f"{sweep.title}: {len(table):,} of {counted(len(batch), 'run')}"
+        if running:
+            st.progress(len(table) / len(batch), status)
+            st.button("Cancel", on_click=batch.cancel)
+        else:
+            st.markdown(
+                f"**{status}**{'' if len(table) == len(batch) else '. The rest were cancelled.'}", width="stretch"
+            )
+        metric = st.selectbox(
+            "Score",
+            list(METRICS),
+            list(METRICS).index(sweep.metric),
+            format_func=METRICS.__getitem__,
+            key=f"sweep metric {sweep.title}",
+            persist_state="session",
+            label_visibility="collapsed",
+            width=210,
+        )
+    figure, events = curves(sweep, table, metric), {"on_select": _note_click, "selection_mode": "points"}
+    show_chart(figure, f"{METRICS[metric]} for each method", key="curves", height=CHART_HEIGHT, **events)
+    st.caption(f"Each dot is one run: click it to open its graph. Means come with one standard deviation. {sweep.note}")
+    _failures(table)
+    if not running:
+        _every_run(workspace, sweep, table)
+
+
+def _note_click() -> None:
+    points = st.session_state["curves"]["selection"]["points"]
+    if run := next((point["customdata"] for point in points if "customdata" in point), None):
+        st.session_state["clicked run"] = list(run.values() if isinstance(run, dict) else run)[:3]
+
+
+def _failures(table: pd.DataFrame) -> None:
+    for (method, message), runs in table.groupby(["method", "failure"]):
+        st.warning(f"{counted(len(runs), 'run')} of {METHODS[method].label} failed. {markdown_safe(message)}")
+
+
+def _every_run(workspace: Workspace, sweep: Sweep, table: pd.DataFrame) -> None:
+    with st.expander("Every run"):
+        st.caption("Tick a row to open its graph.")
+        shown = table.dropna(axis="columns", how="all").rename(columns=METRICS)
+        ticked = st.dataframe(shown, hide_index=True, on_select="rerun", selection_mode="single-row")
+        st.download_button("Download as CSV", lambda: csv_bytes(table), "sweep.csv", on_click="ignore")
+    ((setting, values),) = sweep.vary.items()
+    for _, run in table.iloc[ticked["selection"]["rows"]].iterrows():
+        _open_run(workspace, sweep, values.index(run[setting]), run["method"], int(run["seed"]))
+
+
+def _open_run(workspace: Workspace, sweep: Sweep, point: int, method: str, seed: int) -> NoReturn:
+    """A sweep keeps only scores. The same seed gives the same data and graph again."""
+    workspace.use_data(simulate(**{**sweep.scenario, **sweep.points[point], "seed": seed}))
+    workspace.discover([method], seed=seed, **sweep.methods[method])
+    st.session_state["awaiting graph"] = True
+    go_to("discover", method=method)

@@ -1,0 +1,1 @@
+"""The Workshop page: lessons and the challenge."""
