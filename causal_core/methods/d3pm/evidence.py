@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from causal_core.methods.d3pm.encoder import CHANNELS
-from causal_core.methods.d3pm.regression import COLUMN_COST, Fit, cholesky, resolution, whiten
+from causal_core.methods.d3pm.regression import COLUMN_COST, Fit, cholesky, regress, resolution, whiten
 
 
 def scan(fits: list[Fit], channels: Tensor) -> Tensor:
@@ -44,6 +44,30 @@ def narrowing(fit: Fit, places: Tensor) -> Tensor:
     weights = fit.weights[family, places] * used
     lost = whiten(cholesky(covariance, floor), weights[..., None])[..., 0].square().cumsum(2)
     return _change(fit, lost, -used.cumsum(2))
+
+
+def unevenness(errors: Tensor, parents: Tensor) -> Tensor:
+    """The nats by which the parents' channels predict the residuals' size, beyond what chance gives."""
+    size = errors.abs()
+    size = size - size.mean(1, keepdim=True)
+    columns = parents.any(2).sum(1).to(size)
+    left = regress(parents, size, columns).residual.square().sum(1)
+    return size.shape[1] / 2 * (size.square().sum(1) / left).log() - columns
+
+
+def support(fit: Fit, errors: Tensor, places: Tensor) -> Tensor:
+    """A squared t statistic for each parent that a few extreme rows cannot raise."""
+    own = fit.weights.new_zeros(*places.shape[:2], fit.weights.shape[1])
+    own.scatter_add_(2, places.clamp(min=0), (places >= 0).to(own))
+    effect = (own * fit.weights[:, None]) @ fit.design
+    agreement = _clipped(effect) * _clipped(effect + errors[:, None])
+    return agreement.sum(2).square() / (agreement.square().sum(2) + resolution(effect) ** 4)
+
+
+def _clipped(values: Tensor) -> Tensor:
+    reach = 2 * values.abs().mean(2, keepdim=True)
+    values = values.clamp(-reach, reach)
+    return values - values.mean(2, keepdim=True)
 
 
 def _change(fit: Fit, squares: Tensor, columns: Tensor) -> Tensor:

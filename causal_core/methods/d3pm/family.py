@@ -53,10 +53,14 @@ class Review:
     """What removing each parent would lose."""
     curvature: dict[int, float]
     """What making each parent's curve a straight line would lose."""
+    support: dict[int, float]
+    """How far each parent's effect shows in the bulk of the rows, as a squared t statistic."""
     resized: dict[int, Offer]
     """The parents that would gain from another width."""
     offers: dict[int, Offer]
     """The most promising further parents."""
+    unevenness: float
+    """The evidence that the noise's size depends on the parents, which the model rules out."""
     decoder: Decoder
     normal: bool
     """Whether the denoiser found nothing but normal noise."""

@@ -28,9 +28,12 @@ class Trained:
     fit: Fit
     loss: Tensor
     normal: Tensor
+    errors: Tensor
+    """The plain residuals. Where the noise is not normal, the fit holds the denoiser's pull in their place."""
 
     def __getitem__(self, index: Tensor) -> "Trained":
-        return Trained(self.decoder, self.members[index], self.fit[index], self.loss[index], self.normal[index])
+        rest = (tensor[index] for tensor in (self.loss, self.normal, self.errors))
+        return Trained(self.decoder, self.members[index], self.fit[index], *rest)
 
 
 class Model:
@@ -47,6 +50,8 @@ class Model:
         self.into_units = self.tensor(rng.normal(size=(self.variables, len(sharpness))) * sharpness, self.dtype)
         self.unit_bias = self.tensor(rng.normal(size=len(sharpness)) * sharpness, self.dtype)
         self.noise = NoiseModel(self.unit_bias) if diffusion else None
+        # Where most values are one and the same, a rich decoder would learn the few others by heart.
+        self.varied = (channels[:, 0] == channels[:, 0].median(1, keepdim=True).values).sum(1) < self.rows / 2
         self.losses: dict[Family, float] = {}
 
     def train(self, families: Sequence[Family]) -> None:
@@ -82,7 +87,7 @@ class Model:
         return self.tensor([[*items, *[fill] * (longest - len(items))] for items in lists])
 
     def gather(self, columns: Tensor) -> Tensor:
-        """The channels with these flat numbers, and zeros for -1."""
+        """The channels with these flat numbers, and zeros for negative ones."""
         gathered = self.channels.flatten(0, 1).index_select(0, columns.clamp(min=0).flatten()).to(self.dtype)
         return gathered.unflatten(0, columns.shape).mul_((columns >= 0).to(self.dtype)[..., None])
 
@@ -122,7 +127,8 @@ class Model:
         if not any(family.edges for family in batch):
             return
         parents = self.padded([family.parents for family in batch], -1)
-        count, residual = (parents >= 0).sum(1), straight.residual.clone()
+        count = (parents >= 0).sum(1) * self.varied[[family.child for family in batch]]
+        residual = straight.residual.clone()
         if len(some := everyone[(count > 0) & decoders.may_bend(straight, target)]):
             bent = decoders.bend(straight[some], target[some])
             residual[some] = torch.where((bent.loss < straight.loss[some])[:, None], bent.residual, residual[some])
@@ -140,8 +146,8 @@ class Model:
         """Train the denoisers. Where the noise is not normal, step the weights down Eq. 33's gradient too."""
         loss, normal = fit.loss, torch.ones_like(members, dtype=torch.bool)
         if self.noise is None:
-            return Trained(decoder, members, fit, loss, normal)
-        moved, result = fit, fit
+            return Trained(decoder, members, fit, loss, normal, fit.residual)
+        moved, result, errors = fit, fit, fit.residual
         for _ in range(3):
             spread = moved.residual.square().mean(1, keepdim=True).sqrt() + 1e-12
             denoised = self.noise.fit(moved.residual / spread)
@@ -152,6 +158,7 @@ class Model:
             # Fisher scoring: these residuals make the usual tests and steps those of the learned noise.
             working = denoised.pull * spread / denoised.pull.square().mean(1, keepdim=True)
             loss, normal = torch.where(better, lower, loss), normal & ~better
+            errors = torch.where(better[:, None], moved.residual, errors)
             result = replace(
                 fit,
                 residual=torch.where(better[:, None], working, result.residual),
@@ -159,4 +166,4 @@ class Model:
             )
             step, change = fit.explain(working)
             moved = replace(fit, residual=moved.residual - change, weights=moved.weights + step)
-        return Trained(decoder, members, result, loss, normal)
+        return Trained(decoder, members, result, loss, normal, errors)

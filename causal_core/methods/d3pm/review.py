@@ -53,23 +53,30 @@ def _test(model: Model, families: list[Family], trained: Trained, candidates: Te
     widths = model.padded([[width for _, width in family.edges] for family in families], 0)
     added, last = _widening(model, trained.fit, candidates, torch.zeros_like(candidates)).max(2)
     widened, new_last = _widening(model, trained.fit, parents, widths).max(2)
-    narrowed = evidence.narrowing(trained.fit, evidence.places_of(widths))
+    places = evidence.places_of(widths)
+    narrowed = evidence.narrowing(trained.fit, places)
     straightened = narrowed.gather(2, (widths[..., None] - 2).clamp(min=0))[..., 0] * (widths > 1)
     leaves_nothing = torch.arange(1, CHANNELS + 1, device=widths.device) >= widths[..., None]
     trimmed, last_removed = narrowed.masked_fill(leaves_nothing, -torch.inf).max(2)
     resized = torch.where(widened > trimmed, new_last + 1, widths - last_removed - 1)
-    tables = (-narrowed[..., -1], -straightened, torch.maximum(widened, trimmed), resized, candidates, added, last + 1)
+    supported = evidence.support(trained.fit, trained.errors, places)
+    per_parent = (-narrowed[..., -1], -straightened, supported, widened.maximum(trimmed))
+    smoothest = parents[..., None] * CHANNELS + torch.arange(2, device=parents.device)
+    uneven = evidence.unevenness(trained.errors, model.gather(smoothest.flatten(1)))
+    tables = (trained.normal, uneven, *per_parent, resized, candidates, added, last + 1)
     return {
         family: Review(
             worth=dict(zip(family.parents, worth, strict=False)),
             curvature=dict(zip(family.parents, curvature, strict=False)),
+            support=dict(zip(family.parents, support, strict=False)),
             resized={p: Offer(g, w) for p, g, w in zip(family.parents, gains, sizes, strict=False) if g > 0.5},
             offers={p: Offer(g, w) for p, g, w in zip(*offers, strict=True) if p >= 0},
+            unevenness=unevenness,
             decoder=trained.decoder,
             normal=normal,
         )
-        for family, normal, worth, curvature, gains, sizes, *offers in zip(
-            families, trained.normal.tolist(), *(table.tolist() for table in tables), strict=True
+        for family, normal, unevenness, worth, curvature, support, gains, sizes, *offers in zip(
+            families, *(table.tolist() for table in tables), strict=True
         )
     }
 

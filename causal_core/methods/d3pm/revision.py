@@ -16,6 +16,7 @@ Change = tuple[Family, ...]
 DOUBT = 3.0
 """Nats by which an estimate may be wrong. A change estimated to lose less than this is tried."""
 LEAST_GAIN = 0.1
+LEAST_SUPPORT = 10.0
 MOST_CUTS = 3
 MOST_SUSPECTS = 30
 
@@ -61,6 +62,17 @@ class Revision:
                 self._apply(before)
             self._report()
         self.run(self.prices, rounds)
+
+    def drop_flukes(self) -> None:
+        """Remove the edges that rest on a few extreme rows, which coincide by chance where tails are long."""
+        sound = []
+        for family in self.families:
+            reviewed = self.reviews[family]
+            # Joint units hold a part of each effect, so the edge's own curve says little.
+            weak = () if reviewed.decoder == "joint" else (p for p, t in reviewed.support.items() if t < LEAST_SUPPORT)
+            sound.append(family.changed({parent: 0 for parent in weak if not self.required[parent, family.child]}))
+        self._apply(sound)
+        self._report()
 
     def loss(self, family: Family) -> float:
         return self.model.losses[family] + sum(self.prices[: len(family.edges)])
@@ -122,6 +134,13 @@ class Revision:
         for parent in sorted(surplus, key=surplus.__getitem__)[:JOINT_PARENTS]:
             if surplus[parent] < DOUBT:
                 yield (family.changed({parent: 0}),)
+        if not self.reviews[family].normal:
+            # Under very spiky noise the estimates run far too high, so the least supported edges get a real trial.
+            support = self.reviews[family].support
+            weak = sorted(
+                (p for p in surplus if surplus[p] < np.inf and support[p] < 5 * LEAST_SUPPORT), key=support.__getitem__
+            )
+            yield from ((family.changed(dict.fromkeys(removed, 0)),) for removed in (weak[:1], weak))
         yield (family.changed(resized),)
         yield (family.changed(resized | {parent: 0 for parent in surplus if surplus[parent] < 0}),)
 

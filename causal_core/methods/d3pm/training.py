@@ -55,6 +55,8 @@ def train(problem: Problem, options: D3pmOptions, device: str, cells: int, repor
         model.train_encoder(revision.families)
         revision = Revision(model, revision.families, problem, reporter)
         _revise(revision, options)
+    if options.rounds:
+        revision.drop_flukes()
     return revision
 
 

@@ -8,6 +8,7 @@ from causal_core.methods.d3pm.revision import Revision
 from causal_core.methods.protocol import equivalence_marks
 
 DIRECTION_NATS = 1.0
+UNEVEN_NATS = 5.0
 
 
 def verdict(revision: Revision, names: tuple[str, ...]) -> tuple[np.ndarray, np.ndarray]:
@@ -36,6 +37,7 @@ def _told_by_shape(revision: Revision) -> np.ndarray:
     """The edges whose reverse fits worse, thanks to a curve or to noise that is not normal.
 
     A straight edge looks curved now and then by chance, so the bar is higher the rarer curves are in this graph.
+    And where the noise's size depends on the causes, neither direction fits the model, so the better one proves nothing.
     """
     families, reviews = revision.families, revision.reviews
     curvature = {(parent, family): nats for family in families for parent, nats in reviews[family].curvature.items()}
@@ -47,5 +49,5 @@ def _told_by_shape(revision: Revision) -> np.ndarray:
         reverse = cause.offers.get(family.child)
         margin = revision.worth(parent, family.child) - (reverse.gain if reverse else 0)
         shaped = nats > bar or not (effect.decoder == "sum" and effect.normal and cause.normal)
-        told[parent, family.child] = shaped and margin > DIRECTION_NATS
+        told[parent, family.child] = shaped and margin > DIRECTION_NATS and effect.unevenness < UNEVEN_NATS
     return told
