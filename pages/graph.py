@@ -4,6 +4,7 @@ import streamlit as st
 
 from causal_core.ui.components import require_run
 from causal_core.ui.graph.controls import headline, view_controls
+from causal_core.ui.graph.evidence import evidence_sections
 from causal_core.ui.graph.export import export_menu
 from causal_core.ui.graph.inspector import inspector
 from causal_core.ui.graph.picture import graph_picture
@@ -33,5 +34,6 @@ with right:
 
 metrics_section(workspace, state, review)
 edges_section(state, review)
+evidence_sections(workspace, run)
 notes_section(review)
 next_step("Generate data from this graph", "generate")

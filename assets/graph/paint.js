@@ -51,7 +51,7 @@ function paintEdge(edge, styles, theme, spotlight, crowded) {
     ...edge,
     width: edge.width + (chosen ? 0.8 : 0),
     dashes: style.dashes.length && (lit || !crowded) ? style.dashes : false,
-    color: { color: style[theme.shade], opacity: lit ? 1 : crowded ? 0.4 : 0.22 },
+    color: { color: style[theme.shade], opacity: lit ? 1 : !crowded ? 0.22 : edge.kind === "correct" ? 0.14 : 0.55 },
     background: { enabled: chosen, color: theme.halo, size: 13, dashes: false },
   };
 }

@@ -31,9 +31,10 @@ class View {
       ["−", "Zoom out", () => this.zoom(1 / 1.3)],
       ["+", "Zoom in", () => this.zoom(1.3)],
       ["Fit", "Fit the graph", () => this.fit()],
+      ["Tidy", "Lay the graph out again", () => this.send("tidy")],
       ["⤢", "Full screen", fullScreen],
     ]) {
-      const button = element(tools, "button", "", text);
+      const button = element(tools, "button", text === "Tidy" ? "needs-page" : "", text);
       button.title = button.ariaLabel = label;
       button.onclick = act;
     }
@@ -49,12 +50,14 @@ class View {
     if (unchanged) return;
     const reframed = !same("frame");
     this.data = data;
+    this.root.classList.toggle("reports", data.reports);
     this.root.classList.toggle("bare", !data.legend.length);
     this.stage.style.setProperty("--height", `${data.height}px`);
     if (this.panes.length !== data.panes.length) this.buildPanes();
     this.paint();
     if (reframed) this.fit();
-    this.panes.at(-1).network.once("afterDrawing", () => (this.root.dataset.drawn = data.version));
+    // The panes have asked for the next frame too, and are painted first.
+    requestAnimationFrame(() => (this.root.dataset.drawn = data.version));
   }
 
   buildPanes() {

@@ -63,9 +63,11 @@ def _clearest(scene: Scene, pairs: list[Edge]) -> list[float]:
 def bounds(scene: Scene, bend: dict[Edge, float]) -> tuple[float, float, float, float]:
     """Left, top, right and bottom of the nodes and the bowed edges."""
     centre = {name: complex(*place) for name, place in scene.positions.items()}
-    points = [
-        at + side * complex(node_width(name), NODE_HEIGHT + 12) / 2 for name, at in centre.items() for side in (-1, 1)
-    ]
+    points = []
+    for name, at in centre.items():
+        width = max(node_width(name), node_width(scene.node_notes.get(name, "")))
+        corner = complex(width, NODE_HEIGHT + 16) / 2
+        points += [at - corner, at + corner]
     along = np.array([0.3, 0.5, 0.7])
     for (a, b), value in bend.items():
         if value:

@@ -20,7 +20,7 @@ h1 { margin-bottom: 0; overflow-wrap: anywhere } h2 { margin-top: 2.2rem }
 svg { display: block; max-width: 100%; height: auto; margin: auto }
 table { border-collapse: collapse; width: 100%; font-size: 15px; font-variant-numeric: tabular-nums }
 th, td { padding: .35rem .9rem .35rem 0; border-bottom: 1px solid #e3e9ed; text-align: left; vertical-align: top }
-pre { padding: 1rem; max-height: 24rem; overflow: auto; white-space: pre-wrap; border-radius: .6rem; background: #f2f6f8 }
+pre { padding: 1rem; max-height: 24rem; overflow: auto; white-space: pre-wrap; background: #f2f6f8 }
 """
 
 
@@ -41,7 +41,7 @@ def html_report(review: Review, scene: Scene) -> str:
         '<!doctype html>\n<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">'
         """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">"""
         f"<title>{title}</title><style>{_STYLE}</style>\n<h1>{title}</h1>\n"
-        f"<p><b>{figure}</b>, {context}{shown * (len(scene.positions) < len(result.nodes))}</p>\n{picture_svg(scene)}\n"
+        f"<p><b>{figure}</b> {context}{shown * (len(scene.positions) < len(result.nodes))}</p>\n{picture_svg(scene)}\n"
         + "".join(f"<h2>{heading}</h2>\n{body}\n" for heading, body in sections.items() if body)
         + "</html>\n"
     )

@@ -1,9 +1,11 @@
 """The Python lines that make a run again."""
 
 from collections.abc import Mapping
+from dataclasses import asdict
 from typing import Any
 
 from causal_core.drawing.review import Review
+from causal_core.graphs.graph import Graph
 
 
 def python_lines(review: Review) -> str:
@@ -13,17 +15,13 @@ def python_lines(review: Review) -> str:
         lines.append(f"data = {_call('prepare', 'data', **preparation['options'])}")
     settings = {"method": result.method, "seed": result.seed, "device": result.device, **result.options}
     if result.knowledge:
-        known = result.knowledge
-        lines.append(
-            f"knowledge = {_call('Knowledge', tiers=known.tiers, forbidden=known.forbidden, required=known.required)}"
-        )
+        lines.append(f"knowledge = {_call('Knowledge', **asdict(result.knowledge))}")
     lines.append(f"result = {_call('discover', 'data', *['knowledge=knowledge'] * bool(result.knowledge), **settings)}")
     if result.edited:
-        graph = review.shown.graph
-        lines.append("# Then edited by hand, to this graph:")
-        lines.append(
-            f"result = {_call('Graph.from_edges', repr(list(graph.edges)), 'result.nodes', undirected=sorted(graph.undirected))}"
-        )
+        lines += [
+            "# Then edited by hand, to this graph:",
+            f"result = {_graph_call(review.shown.graph, 'result.nodes')}",
+        ]
     elif review.threshold:
         lines.insert(1, "from causal_core.editing import at_threshold")
         lines.append(f"result = at_threshold(result, {review.threshold!r})")
@@ -49,7 +47,12 @@ def _truth_call(review: Review) -> str:
     assert truth is not None
     if {"example", "scenario"} & set(review.data.origin) and not any(note.startswith("Read ") for note in truth.notes):
         return "data.truth"
-    return _call("Graph.from_edges", repr(list(truth.edges)), undirected=sorted(truth.undirected))
+    return _graph_call(truth)
+
+
+def _graph_call(graph: Graph, *nodes: str) -> str:
+    lines = {"undirected": sorted(graph.undirected)} if graph.undirected else {}
+    return _call("Graph.from_edges", repr(list(graph.edges)), *nodes, **lines)
 
 
 def _call(function: str, /, *arguments: str, **keywords: Any) -> str:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import zip_longest
 
 from causal_core.dataset import Dataset
 from causal_core.drawing import scene as scenes
@@ -37,6 +38,11 @@ class Review:
         return None if self.data.truth is None else compare(self.shown, self.data.truth, partial=self.partial)
 
     @cached_property
+    def whole(self) -> Review:
+        """The same run with no threshold."""
+        return replace(self, threshold=0.0) if self.threshold else self
+
+    @cached_property
     def effects(self) -> Effects:
         return Effects(self.data)
 
@@ -51,18 +57,21 @@ class Review:
         """The edges to look at first: errors, then undecided edges. With no truth, the most confident."""
         if self.report is None:
             return [edge for edge, sure in self.confidence.items() if sure >= self.threshold]
-        statuses, order = self.report.statuses, ("extra", "reversed", "missing", "undecided")
-        return [edge for status in order for edge in statuses if statuses[edge] == status]
+        statuses = self.report.statuses
+        groups = {status: [edge for edge in statuses if statuses[edge] == status] for status in (*ERRORS, "undecided")}
+        # Taking each kind in turn makes the first few a fair sample.
+        errors = zip_longest(groups["extra"], groups["missing"], groups["reversed"])
+        return [edge for turn in errors for edge in turn if edge] + groups["undecided"]
 
     @cached_property
     def headline(self) -> tuple[str, str]:
         """The main figure, and what to hold it against."""
-        graph = self.shown.graph
         if (report := self.report) is None:
-            return counted(len(graph.edges), "edge"), f"{len(graph.undirected):,} undirected. No true graph is loaded."
-        empty = sum(report.counts[status] for status in ("correct", "undecided", *ERRORS)) - report.counts["extra"]
-        verdict = "No better than the empty graph, with" if 0 < empty <= report.errors else "The empty graph has"
-        return counted(report.errors, "error"), f"{report.counts['undecided']:,} undecided. {verdict} {empty:,}."
+            graph = self.shown.graph
+            return counted(len(graph.edges), "edge"), f"({len(graph.undirected):,} undirected), and no truth to check."
+        undecided, empty = report.counts["undecided"], report.true_edges
+        verdict = "No better than an empty graph, with" if 0 < empty <= report.errors else "An empty graph would make"
+        return counted(report.errors, "error"), f"and {undecided:,} undecided. {verdict} {counted(empty, 'error')}."
 
     @cached_property
     def backbone(self) -> Graph:

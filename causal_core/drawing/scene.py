@@ -25,6 +25,10 @@ class Stroke(NamedTuple):
     """Where it is known and shown, it sets the stroke's width."""
 
     @property
+    def arrow(self) -> str:
+        return f"{self.source} {'→' if self.directed else '–'} {self.target}"
+
+    @property
     def width(self) -> float:
         return STYLES[self.kind].width if self.confidence is None else 0.8 + 2.2 * self.confidence**2
 

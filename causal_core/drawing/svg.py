@@ -48,7 +48,8 @@ def _text(text: str) -> str:
 
 def _line(path: str, style: Style, width: float) -> str:
     dashes = f' stroke-dasharray="{" ".join(map(str, style.dashes))}"' if style.dashes else ""
-    return f'<path d="{path}" fill="none" stroke="{style.light}" stroke-width="{width:.1f}" stroke-linecap="round"{dashes}/>'
+    pen = f'stroke="{style.light}" stroke-width="{width:.1f}" stroke-linecap="round"{dashes}'
+    return f'<path d="{path}" fill="none" {pen}/>'
 
 
 def _legend(scene: Scene) -> tuple[str, float]:
@@ -84,7 +85,7 @@ def _edge(stroke: Stroke, scene: Scene, bend: float) -> str:
         back = (points[stop] - tip) / abs(points[stop] - tip) * size
         corners = (tip, tip + back * (1 + 0.38j), tip + back * (1 - 0.38j))
         drawn += f'<polygon points="{" ".join(map(_xy, corners))}" fill="{style.light}"/>'
-    return f'<g class="{stroke.kind}"><title>{_text(source)} {"→" if stroke.directed else "–"} {_text(target)}</title>{drawn}</g>'
+    return f'<g class="{stroke.kind}"><title>{_text(stroke.arrow)}</title>{drawn}</g>'
 
 
 def _xy(point: complex | np.ndarray) -> str:

@@ -51,6 +51,8 @@ class Effect:
     """Of products with the other variables, beyond that curve."""
     points: pd.DataFrame
     """source, target, residual (the target less what the others add), and fit (what the source adds)."""
+    is_bend_robust: bool
+    """Whether the bend stands when outliers and uneven noise are allowed for."""
     is_normal: bool
     """Whether what is left of the target could be Gaussian noise."""
 
@@ -60,7 +62,7 @@ class Effect:
 
     @property
     def is_curved(self) -> bool:
-        return self.bend.is_clear and self.bend.statistic > 0.15 * self.curve.statistic
+        return self.bend.is_clear and self.is_bend_robust and self.bend.statistic > 0.15 * self.curve.statistic
 
 
 class Effects:
@@ -112,6 +114,7 @@ class Effects:
             curve=fits.gain(0, 2),
             interplay=fits.gain(2, 3),
             points=pd.DataFrame(points | {"fit": shape * scale}),
+            is_bend_robust=not self.is_number(target) or _is_robust(np.hstack(blocks[:2]), blocks[2], response),
             is_normal=_could_be_normal(noise),
         )
 
@@ -165,6 +168,14 @@ class _NestedFits:
         terms = int(self.ranks[larger] - self.ranks[smaller]) * len(before)
         share = max(1 - after.trace() / before.trace(), 0)
         return Gain(float((self.rows - self.ranks[larger]) * drop), terms, float(share), self.rows)
+
+
+def _is_robust(kept: np.ndarray, added: np.ndarray, response: np.ndarray) -> bool:
+    """Wooldridge's score test for the added terms, which does not assume one noise level, at about the 1% level."""
+    both = np.hstack([added, response])
+    left = both - kept @ np.linalg.lstsq(kept, both, rcond=1e-11)[0]
+    scores = left[:, :-1] * left[:, -1:]
+    return bool(scores.sum(0) @ np.linalg.lstsq(scores, np.ones(len(scores)))[0] > 4 + 2.3 * added.shape[1])
 
 
 def _could_be_normal(noise: np.ndarray) -> bool:

@@ -159,10 +159,12 @@ def _indirect_link(case: _Case) -> Iterator[Explanation]:
         sentence = f"This extra edge shortcuts the path {_arrows(path)}{backwards}."
         yield Explanation("shortcut", sentence, tuple(pairwise(path)))
     elif shared := [name for name in above_a if name in above_b]:
-        cause = min(shared, key=lambda name: (len(path_to(above_a, name)) + len(path_to(above_b, name)), name))
-        paths = [path_to(above, cause)[::-1] for above in (above_a, above_b)]
-        sentence = f"{a} and {b} share the cause {cause}, which makes them move together."
-        yield Explanation("common cause", sentence, (*pairwise(paths[0]), *pairwise(paths[1])))
+        routes = {name: [path_to(above, name)[::-1] for above in (above_a, above_b)] for name in shared}
+        shortest = min(sum(map(len, paths)) for paths in routes.values())
+        causes = sorted(name for name, paths in routes.items() if sum(map(len, paths)) == shortest)
+        evidence = tuple(edge for cause in causes for path in routes[cause] for edge in pairwise(path))
+        sentence = f"{a} and {b} share the cause{'s' * (len(causes) > 1)} {listed(causes, 3)}"
+        yield Explanation("common cause", f"{sentence}, so they can move together without an edge.", evidence)
     held = {*case.report.predicted.parents[a], *case.report.predicted.parents[b]}
     if effects := sorted(held.intersection(truth.children[a], truth.children[b])):
         sentence = (
@@ -193,8 +195,8 @@ def _reversible(case: _Case) -> Explanation:
     effect, (cause, child) = case.true_effect, case.true_edge
     has_numbers = case.effects.is_number(cause) and case.effects.is_number(child)
     if effect and has_numbers and (effect.is_curved or not effect.is_normal):
-        clue = "the curve in this relation" if effect.is_curved else "the shape of the noise, which is not Gaussian,"
-        sentence = f"A graph with this edge reversed is in the same equivalence class, so only {clue} could tell."
+        clue = "this relation's curve" if effect.is_curved else "the non-Gaussian shape of the noise"
+        sentence = f"Both directions lie in one equivalence class, so only {clue} could tell them apart."
         return Explanation("subtle direction", sentence)
     both = case.report.metrics["shd_cpdag"] == 0
     graphs = "both graphs are" if both else "the true graph and one with this edge reversed are"

@@ -9,20 +9,20 @@ from causal_core.evaluate.baselines import baseline_reports
 from causal_core.evaluate.report import Report
 
 METRICS = {
-    "errors": ("Errors", "Reversed + extra + missing: the highlighted edges. Lower is better."),
+    "errors": ("Errors", "Reversed + extra + missing. Lower is better."),
     "undecided": ("Undecided", "Right pairs that were left without a direction."),
-    "shd": ("SHD (DAG)", "Pairs to change to reach the true graph. Lower is better."),
-    "shd_cpdag": ("SHD (CPDAG)", "The same between equivalence classes, forgiving directions that cannot be told."),
-    "sid": ("SID", "Ordered pairs whose intervention effect would come out wrong. Lower is better."),
-    "precision": ("Precision", "The share of predicted edges that are correct or undecided."),
-    "recall": ("Recall", "The share of true edges found as correct or undecided."),
-    "fdr": ("FDR", "The share of predicted edges that are extra or reversed. Lower is better."),
-    "skeleton_f1": ("F1, skeleton", "How well the linked pairs match, whatever their direction. 1 is perfect."),
-    "v_structure_f1": ("F1, v-structures", "The same for colliders A → C ← B whose causes are not linked."),
-    "identifiable_f1": ("F1, identifiable edges", "The same for arrows that the whole equivalence class shares."),
-    "auroc": ("AUROC", "The chance that a true edge is ranked above a false one. Guessing gives 0.5."),
-    "auprc": ("AUPRC", "Precision averaged down the ranking. Guessing gives the graph's density."),
-    "early_precision": ("Early precision", "The share that is true among the top k, for k true edges."),
+    "shd": ("SHD, DAG", "Pairs to change to reach the true graph."),
+    "shd_cpdag": ("SHD, CPDAG", "The same, between the two equivalence classes."),
+    "sid": ("SID", "Pairs whose intervention effect would be wrong."),
+    "precision": ("Precision", "Predicted edges that are correct or undecided."),
+    "recall": ("Recall", "True edges found as correct or undecided."),
+    "fdr": ("FDR", "Predicted edges that are extra or reversed."),
+    "skeleton_f1": ("F1, skeleton", "Match of the pairs, in any direction. 1 is perfect."),
+    "v_structure_f1": ("F1, v-structures", "Match of the colliders with unlinked causes."),
+    "identifiable_f1": ("F1, identifiable edges", "Match of the arrows that all equivalent graphs share."),
+    "auroc": ("AUROC", "Chance that a true edge outranks a false one."),
+    "auprc": ("AUPRC", "Precision, averaged down the ranking."),
+    "early_precision": ("Early precision", "Precision of the top k, for k true edges."),
 }
 UNDEFINED, NOT_COMPUTED = "–", "…"
 

@@ -69,6 +69,11 @@ class Report:
     def errors(self) -> int:
         return sum(self.counts[status] for status in ERRORS)
 
+    @property
+    def true_edges(self) -> int:
+        """How many true edges there are to find, which is how many errors the empty graph makes."""
+        return sum(self.counts[status] for status in ("correct", "undecided", "reversed", "missing"))
+
     @cached_property
     def true_class(self) -> Graph | None:
         """The truth's CPDAG. A cyclic truth has none, and a partial reference does not show it."""
@@ -91,7 +96,7 @@ class Report:
     def _edge_metrics(self) -> dict[str, float | None]:
         counts = self.counts
         right = counts["correct"] + counts["undecided"]
-        found, true = (right + counts["reversed"] + counts[wrong] for wrong in ("extra", "missing"))
+        found, true = right + counts["reversed"] + counts["extra"], self.true_edges
         tested = {edge for edge in self.predicted.edges if self.statuses.get(edge) != "untested"}
         free = structure.pairs(self.given) & structure.pairs(self.truth.edges)
         return {

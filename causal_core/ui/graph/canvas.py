@@ -57,6 +57,7 @@ def draw_scene(
     evidence: Sequence[Edge] = (),
     on_select: Callable[[list[str]], None] | None = None,
     on_move: Callable[[str, float, float], None] | None = None,
+    on_tidy: Callable[[], None] | None = None,
 ) -> None:
     """`selected` names a node, or the two ends of an edge. `evidence` stays bright beside it."""
     data = network_data(scene, frame) | {
@@ -73,7 +74,8 @@ def draw_scene(
 
         return callback
 
-    _component()(key=key, data=data, on_select_change=relay("select", on_select), on_move_change=relay("move", on_move))
+    handlers = {"select": on_select, "move": on_move, "tidy": on_tidy}
+    _component()(key=key, data=data, **{f"on_{event}_change": relay(event, act) for event, act in handlers.items()})
 
 
 def _component() -> Callable[..., Any]:

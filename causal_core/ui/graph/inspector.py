@@ -15,7 +15,7 @@ from causal_core.ui.graph import plots
 from causal_core.ui.graph.state import GraphState
 from causal_core.ui.text import markdown_safe
 
-_LISTED = 5
+_LISTED = 4
 _PLOT_HEIGHT = 210
 _BADGES = {"reversed": "orange", "extra": "red", "missing": "blue", "undecided": "violet"}
 
@@ -40,8 +40,8 @@ def selected_edge(state: GraphState, review: Review) -> Edge | None:
 
 def _list_highlights(state: GraphState, run: Run, review: Review) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        invitation = "to learn why it came out that way" if review.report else "to see its evidence"
-        st.markdown(f"**Click an edge** {invitation}, or a variable to see its causes and effects.", width="stretch")
+        invitation = "to learn why" if review.report else "for its evidence"
+        st.markdown(f"**Click an edge** {invitation}, or a variable to see its parents and children.", width="stretch")
         _undo_button(state, run)
     with st.container(gap="xsmall"):
         for i, edge in enumerate(review.highlights[:_LISTED]):

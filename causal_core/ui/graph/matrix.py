@@ -53,7 +53,6 @@ def _traces(kind: str, scene: Scene, names: list[str], readable: bool) -> list[g
     mark, gap = _MARKS.get(kind, ""), 2 if readable else 0
     colours = [[0, "rgba(0,0,0,0)"], [1, colour]]
     filled = {"zmin": 0, "zmax": 1, "colorscale": colours, "xgap": gap, "ygap": gap, "showscale": False}
-    arrows = [plotly_safe(f"{s.source} {'→' if s.directed else '–'} {s.target}") for s in strokes]
     return [
         go.Heatmap(z=cells, hoverinfo="skip", legendgroup=kind, **filled),
         go.Scatter(
@@ -63,7 +62,7 @@ def _traces(kind: str, scene: Scene, names: list[str], readable: bool) -> list[g
             marker={"symbol": "square", "color": colour, "size": 12 if len(names) <= 20 else 6 if readable else 3},
             name=f"{scene.counts.get(kind, 0):,} {style.label}" + f" ({mark})" * bool(mark),
             legendgroup=kind,
-            hovertext=[f"{arrow} · {style.label.lower()}" for arrow in arrows],
+            hovertext=[f"{plotly_safe(stroke.arrow)} · {style.label.lower()}" for stroke in strokes],
             hoverinfo="text",
             unselected={"marker": {"opacity": 1}},
         ),

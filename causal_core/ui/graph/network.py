@@ -16,7 +16,7 @@ from causal_core.graphs.layout import FONT_SIZE, label
 
 
 def network_data(scene: Scene, frame: str) -> dict[str, Any]:
-    """The browser keeps its zoom for as long as `frame`, the variables and the number of panes stay the same."""
+    """The browser keeps its zoom while the variables, the panes and `frame` (by default the bounds) stay the same."""
     bend, index = bends(scene), {name: i for i, name in enumerate(scene.positions)}
     network = Network(directed=True)
     for name, (x, y) in scene.positions.items():
@@ -31,14 +31,15 @@ def network_data(scene: Scene, frame: str) -> dict[str, Any]:
             _add_edge(network, stroke, index, bend, scene)
         summary = f"{title or 'Graph'}: {counted(len(index), 'variable')} and {counted(len(strokes), 'edge')}"
         panes.append({"title": title, "summary": summary, "edges": network.edges})
+    box = bounds(scene, bend)
     data = {
         "nodes": network.nodes,
         "panes": panes,
         "legend": [{"kind": kind, "count": scene.counts.get(kind, 0), **asdict(s)} for kind, s in scene.legend.items()],
         "styles": {kind: asdict(style) for kind, style in STYLES.items()},
         "fontSize": FONT_SIZE,
-        "bounds": bounds(scene, bend),
-        "frame": _digest([frame, len(panes), list(index)]),
+        "bounds": box,
+        "frame": _digest([frame or box, len(panes), list(index)]),
     }
     return data | {"version": _digest(data)}
 
@@ -46,7 +47,7 @@ def network_data(scene: Scene, frame: str) -> dict[str, Any]:
 def _add_edge(network: Network, stroke: Stroke, index: dict[str, int], bend: dict[Edge, float], scene: Scene) -> None:
     source, target = stroke.source, stroke.target
     bow, forward = bend[source, target], source < target
-    facts = [f"{source} {'→' if stroke.directed else '–'} {target}"]
+    facts = [stroke.arrow]
     facts += [scene.legend[stroke.kind].label.lower()] if stroke.kind in scene.legend else []
     facts += [] if stroke.confidence is None else [f"confidence {stroke.confidence:.2f}"]
     network.add_edge(

@@ -1,7 +1,5 @@
 """The picture on the Graph page: which variables it shows, where they stand, and what a click does."""
 
-from dataclasses import replace
-
 import streamlit as st
 
 from causal_core.drawing import scene as scenes
@@ -51,6 +49,7 @@ def graph_picture(state: GraphState, run: Run, review: Review, view: View) -> Sc
             evidence=review.explanations(edge)[0].evidence if edge and not pair else (),
             on_select=state.select,
             on_move=move,
+            on_tidy=layout.clear,
         )
     if caption:
         st.caption(caption)
@@ -63,7 +62,7 @@ def _choose_nodes(state: GraphState, review: Review, view: View, pair: Scene | N
     most = MOST_VARIABLES if view.kind == MATRIX else _MOST_DRAWN
     if view.focus is None and len(everything) <= READABLE:
         return everything, ""
-    outline = pair or (replace(review, threshold=0.0) if review.threshold else review).outline
+    outline = pair or review.whole.outline
     if view.focus is not None:
         relatives = around(outline, view.focus, view.reach)
         nodes = relatives[: most if view.show_all else READABLE]
@@ -89,7 +88,7 @@ def _layout(state: GraphState, review: Review, nodes: list[str]) -> Positions:
             project.layout = layered(review.backbone)
         return project.layout
     part = frozenset(nodes)
-    if part not in state.part_layouts:
+    if not state.part_layouts.get(part):
         recent = list(state.part_layouts.items())[-_LAYOUTS_KEPT:]
         state.part_layouts = dict([*recent, (part, layered(review.backbone.subgraph(nodes)))])
     return state.part_layouts[part]

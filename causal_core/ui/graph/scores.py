@@ -1,14 +1,13 @@
 """The confidence slider, the metrics, and the table of all edges."""
 
-from dataclasses import replace
-
 import pandas as pd
 import streamlit as st
 
 from causal_core.drawing.review import Review
+from causal_core.errors import counted
 from causal_core.evaluate.glossary import NOT_COMPUTED, UNDEFINED, metrics_table
 from causal_core.evaluate.report import EAGER_SID_VARIABLES
-from causal_core.evaluate.thresholds import threshold_curve
+from causal_core.evaluate.thresholds import threshold_curve, threshold_stops
 from causal_core.run import Run
 from causal_core.ui.components import show_notes
 from causal_core.ui.graph import plots
@@ -20,31 +19,37 @@ _INLINE_VARIABLES = 100
 
 
 def confidence_card(run: Run, review: Review) -> None:
-    st.session_state["graph threshold"] = run.threshold
-
-    def keep() -> None:
-        run.threshold = st.session_state["graph threshold"]
-
-    hint = "Hides less confident edges, without refitting. Exports and Generate use what is left."
-    st.slider("Least confidence", 0.0, 1.0, step=0.01, key="graph threshold", on_change=keep, help=hint)
-    kept = f"{len(review.shown.edges):,} of {len(review.result.edges):,} edges"
-    whole = (replace(review, threshold=0.0) if review.threshold else review).report
-    if whole is None:
-        figure, alt = plots.confidence_figure(review.result.edges["confidence"], run.threshold), "Edges by confidence"
+    confidence = review.result.edges["confidence"]
+    _slider(run, sorted({*threshold_stops(confidence), run.threshold}))
+    kept = f"{len(review.shown.edges):,} of {counted(len(confidence), 'edge')}"
+    if (whole := review.whole.report) is None:
+        figure, alt = plots.confidence_figure(confidence, run.threshold), "Edges by confidence"
     else:
         curve = threshold_curve(review.result, whole)
         figure, alt = plots.precision_recall_figure(curve, run.threshold), "Precision-recall curve"
         for point in curve[curve["confidence"] >= run.threshold].dropna().tail(1).itertuples():
-            kept += f" · precision {point.precision:.2f}, recall {point.recall:.2f}"
-    plots.show_plot(figure, 170, alt, key="graph curve")
+            kept += f"  \nPrecision {point.precision:.2f}, recall {point.recall:.2f}"
+    plots.show_plot(figure, 180, alt, key="graph curve")
     st.caption(kept)
+
+
+def _slider(run: Run, stops: list[float]) -> None:
+    if len(stops) == 1:
+        st.caption("No edge is less confident than another, so there is no threshold to set.")
+        return
+    key = f"graph threshold {id(run)}"
+    st.session_state[key] = run.threshold
+
+    def keep() -> None:
+        run.threshold = st.session_state[key]
+
+    hint = "Hides less confident edges, without refitting. Exports and Generate use what is left."
+    st.select_slider("Least confidence", stops, format_func="{:g}".format, key=key, on_change=keep, help=hint)
 
 
 def metrics_section(workspace: Workspace, state: GraphState, review: Review) -> None:
     section = (
-        st.expander("Metrics, beside three baselines", key="graph metrics", on_change="rerun")
-        if review.report
-        else None
+        st.expander("Metrics, beside the baselines", key="graph metrics", on_change="rerun") if review.report else None
     )
     if section is None or not section.open:
         return
