@@ -14,9 +14,9 @@ from causal_core.matrix import is_sparse
 from causal_core.tabular.columns import CellRules, ColumnType, as_text, holds_numbers, make_unique, type_columns
 from causal_core.tabular.expression import Expression, split_table, tidy
 from causal_core.tabular.labels import names_an_id
-from causal_core.tabular.orientation import ask_orientation, find_orientation
+from causal_core.tabular.orientation import ask_orientation, find_orientation, has_gene_columns
 
-__all__ = ["ColumnType", "DataLike", "Dataset", "as_dataset", "from_expression", "from_table"]
+__all__ = ["ColumnType", "DataLike", "Dataset", "as_dataset", "from_expression", "from_table", "retype"]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -76,20 +76,20 @@ def from_table(table: pd.DataFrame, rules: CellRules, genes_in_rows: bool | None
     orientation = find_orientation(table)
     if genes_in_rows is None and orientation == "unclear":
         raise ask_orientation(table)
-    if genes_in_rows or (genes_in_rows is None and orientation == "genes in rows"):
+    if orientation == "genes in rows" if genes_in_rows is None else genes_in_rows:
         return replace(from_expression(split_table(table, True, rules), "in rows"), origin={"genes_in_rows": True})
-    if orientation == "genes in columns":
+    if has_gene_columns(table):
         return from_expression(split_table(table, False, rules), "in columns")
-    table, row_notes = _name_rows(table, rules)
+    table, row_notes = _name_rows(table, rules, surely=orientation != "samples in rows")
     names, name_notes = make_unique(table.columns, "column")
     frame, types, type_notes = type_columns(table.set_axis(names, axis=1), rules)
     return Dataset(frame=frame, types=types, notes=(*row_notes, *name_notes, *type_notes))
 
 
-def _name_rows(table: pd.DataFrame, rules: CellRules) -> tuple[pd.DataFrame, list[str]]:
+def _name_rows(table: pd.DataFrame, rules: CellRules, surely: bool) -> tuple[pd.DataFrame, list[str]]:
     """A first column of IDs names the rows, and is no variable."""
     header, first = table.columns[0], table.iloc[:, 0]
-    is_id = names_an_id(header) and (not holds_numbers(first.dtype) or bool((first % 1 == 0).all()))
+    is_id = surely or (names_an_id(header) and (not holds_numbers(first.dtype) or bool((first % 1 == 0).all())))
     if not is_id or table.shape[1] < 2 or header in rules.types or not (names := as_text(first)).is_unique:
         return table, []
     column = f'"{header}"' if header else "the first column"
@@ -107,3 +107,11 @@ def from_expression(expression: Expression, genes_lay: str = "") -> Dataset:
         annotations=expression.samples if expression.samples.shape[1] else None,
         genes=expression.genes,
     )
+
+
+def retype(data: Dataset, types: Mapping[str, ColumnType]) -> Dataset:
+    """The same table with some columns' types corrected."""
+    frame, every_type, _ = type_columns(data.frame, CellRules(types={**data.types, **types}))
+    origin = {**data.origin, "types": {**data.origin.get("types", {}), **types}}
+    notes = (f'Set the type of "{name}" to {kind}.' for name, kind in types.items())
+    return replace(data, frame=frame, types=every_type, origin=origin).with_notes(*notes)

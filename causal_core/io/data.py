@@ -20,7 +20,7 @@ from causal_core.io.tables.margins import trim
 from causal_core.io.tables.table import is_binary_table, read_table
 from causal_core.io.text import Source, Upload, decode, open_source, read_bytes, source_name, source_suffix
 from causal_core.tabular.columns import CellRules
-from causal_core.tabular.expression import tidy_facts
+from causal_core.tabular.expression import split_table, tidy_facts
 from causal_core.tabular.numbers import Decimal
 
 _HDF5 = b"\x89HDF"
@@ -148,7 +148,11 @@ def _read_text(text: str, wishes: _Wishes) -> Dataset:
 def _from_table(table: Table, wishes: _Wishes, samples: pd.DataFrame | None = None) -> Dataset:
     """Facts about `samples` come with the formats that keep genes in rows."""
     in_rows = True if wishes.genes_in_rows is None and samples is not None else wishes.genes_in_rows
-    data = from_table(table.frame, replace(wishes.rules, decimal=table.decimal), in_rows)
+    rules = replace(wishes.rules, decimal=table.decimal)
+    if samples is not None and not in_rows:
+        data = from_expression(split_table(table.frame, False, rules), "in columns")
+    else:
+        data = from_table(table.frame, rules, in_rows)
     notes = list(table.notes)
     if data.origin.get("genes_in_rows") and (samples is not None or table.subheaders):
         data = replace(data, annotations=_sample_facts(table, samples, data.frame.index))

@@ -49,7 +49,7 @@ def open_source(source: Source) -> Iterator[IO[bytes]]:
     """The file as it is stored."""
     name = source_name(source)
     try:
-        stream = BytesIO(source.content) if isinstance(source, Upload) else Path(source).open("rb")
+        stream = BytesIO(source.content) if isinstance(source, Upload) else Path(source).open("rb")  # noqa: SIM115
     except FileNotFoundError:
         raise InputError(f'There is no file "{source}". Check the path.') from None
     except (OSError, ValueError) as error:

@@ -78,6 +78,7 @@ METHODS = {
             assumes="Ranks regulator → target pairs. For many genes and few samples.",
             run=f"{_HERE}.regulators.method:run",
             options=f"{_HERE}.regulators.options:RegulatorsOptions",
+            estimate_seconds=f"{_HERE}.regulators.options:estimate_seconds",
             max_variables=30_000,
             takes_categories=False,
         ),

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pandas as pd
 
 from causal_core.dataset import Dataset
-from causal_core.errors import InputError, counted
+from causal_core.errors import InputError
 from causal_core.io.limits import MAX_CELLS
 from causal_core.matrix import column_blocks, dense
 from causal_core.preparation.adjustment import adjust, default_adjustments
@@ -16,7 +16,7 @@ FEWEST_SAMPLES = 20
 def check_sample_count(samples: int) -> None:
     if samples < FEWEST_SAMPLES:
         raise InputError(
-            f"A gene network needs at least {FEWEST_SAMPLES} samples, and these data have {counted(samples, 'sample')}. "
+            f"A gene network needs at least {FEWEST_SAMPLES} samples, and these data have {samples}. "
             "With so few, many unrelated genes correlate almost perfectly by chance, so the edges would be noise. "
             "Add samples, or compare groups by differential expression instead."
         )

@@ -13,8 +13,8 @@ SAMPLE_HEADER = re.compile(
     re.I,
 )
 _SAMPLE_FACT = re.compile(
-    r"(batch|plate|lane|cluster|replicate|cell[ _.]?type)([ _.]?id)?|age|sex|(pseudo)?time|day|dose|class|label|condition"
-    r"|treatment|louvain|leiden|seurat_clusters",
+    r"(batch|plate|lane|cluster|replicate|cell[ _.]?type)([ _.]?id)?|age|sex|(pseudo)?time|day|dose|class|label"
+    r"|condition|treatment|louvain|leiden|seurat_clusters",
     re.I,
 )
 GENE_HEADER = re.compile(
@@ -37,14 +37,16 @@ _FAMILIAR_SYMBOL = re.compile(
     re.I,
 )
 _SAMPLE_ID = re.compile(
-    r"GSM\d+.*|[SED]R[RXS]\d+.*|TCGA[-.].+|GTEX[-.].+|.*[ACGT]{12,}.*|.+\.(bam|sam|cel)(\.gz)?|(s|p|pt|id)[ _.-]?\d+([ _.-].*)?"
-    r"|(.*[ _.-])?(sample|patient|subj|subject|donor|cell|mouse|ctrl|control|case|treat|treated|untreated|tumou?r|normal"
-    r"|wt|ko|rep|replicate)([ _.-]?(\d+|[a-z]))?([ _.-].*\d)?",
+    r"GSM\d+.*|[SED]R[RXS]\d+.*|TCGA[-.].+|GTEX[-.].+|.*[ACGT]{12,}.*|.+\.(bam|sam|cel)(\.gz)?"
+    r"|(s|p|pt|id)[ _.-]?\d+([ _.-].*)?"
+    r"|(.*[ _.-])?(sample|patient|subj|subject|donor|cell|mouse|ctrl|control|case|treat|treated|untreated|tumou?r"
+    r"|normal|wt|ko|rep|replicate)([ _.-]?(\d+|[a-z]))?([ _.-].*\d)?",
     re.I,
 )
 _MONTH = "Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec"
 EXCEL_DATE = re.compile(
-    rf"\d\d?[-. ]+({_MONTH}|Mrz|Okt|Dez)(-\d+)?|({_MONTH})-\d\d|\d{{4}}-\d\d-\d\d( 00:00:00)?|\d\d?[/.]\d\d?[/.]\d{{2,4}}",
+    rf"\d\d?[-. ]+({_MONTH}|Mrz|Okt|Dez)(-\d+)?|({_MONTH})-\d\d|\d{{4}}-\d\d-\d\d( 00:00:00)?"
+    r"|\d\d?[/.]\d\d?[/.]\d{{2,4}}",
     re.I,
 )
 

@@ -36,7 +36,8 @@ _PLAIN = r"^-?(0|[1-9]\d*)$|^-?(0|[1-9]\d*)\.(\d{1,2}|\d{4,})([eE][+-]?\d+)?$"
 _UNIT = re.compile(r"^(-?)[$€£¥] ?| ?[$€£¥%]$")
 _SPELLED = {
     mark: re.compile(
-        rf"[+-]?((\d+|[1-9]\d{{0,2}}([{group} '’]\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)([eE][+-]?\d+)?|[+-]?[Ii]nf(inity)?",
+        rf"[+-]?((\d+|[1-9]\d{{0,2}}([{group} '’]\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)([eE][+-]?\d+)?"
+        r"|[+-]?[Ii]nf(inity)?",
         re.ASCII,
     )
     for mark, group in ((".", ","), (",", "."))

@@ -63,7 +63,7 @@ def find_layout(rows: list[Row], has_header: bool | None) -> Layout:
 
 def _lacks_corner(rows: list[Row], i: int, body: int) -> bool:
     """Row names have a blank above them or, from R, no field at all."""
-    from_r = i + 1 == body < len(rows) and len(rows[i]) + 1 == len(rows[body]) and not _kind(rows[i], 0) == "gap"
+    from_r = i + 1 == body < len(rows) and len(rows[i]) + 1 == len(rows[body]) and _kind(rows[i], 0) != "gap"
     return not rows[i][0] or from_r
 
 

@@ -1,0 +1,130 @@
+"""The steps that led from the file to the genes, and the controls that change them."""
+
+from typing import Any
+
+import streamlit as st
+
+from causal_core.dataset import Dataset
+from causal_core.preparation.adjustment import groupings
+from causal_core.preparation.joins import add_sample_sheet, add_symbols
+from causal_core.preparation.pipeline import prepare
+from causal_core.preparation.selection import DEFAULT_TOP_GENES, find_annotation, levels, split_list
+from causal_core.ui.components import require_data, shown_errors
+from causal_core.ui.data.opening import take_file
+from causal_core.ui.text import markdown_safe
+from causal_core.ui.workspace import Workspace
+
+Options = dict[str, Any]
+_VARIABLE, _LISTED, _BOTH, _ALL = "The most variable", "A list", "A list, and the most variable", "All"
+_AUTOMATIC = {None: "As suits the values", True: "Yes", False: "No"}
+
+
+def preparation(workspace: Workspace) -> None:
+    data = require_data(workspace)
+    source, record = workspace.project.source or data, data.origin.get("preparation", {})
+    used: Options = record.get("options", {})
+    steps, controls = st.columns([1, 1], gap="large")
+    with steps:
+        listed = "\n".join(f"1. {markdown_safe(step)}" for step in record.get("steps", ()))
+        st.markdown(listed or "The values are used as they were read.")
+        st.caption("Every change starts again from the data as read, so each step can be undone.")
+    # A key of its own for each preparation, so that the widgets always start from what was done.
+    key = f"prepare {id(data.frame)}"
+    with controls:
+        options = _genes(used, key) | _adjustment(source, record, key)
+        with st.expander("Gene symbols"):
+            options |= _symbols(workspace, source, record, key)
+        with st.expander("Sample sheet and filter"):
+            options |= _samples(workspace, source, record, key)
+        with st.expander("Normalisation"):
+            options |= _scale(used, key)
+        if st.button("Apply"):
+            with shown_errors():
+                _apply(workspace, source, options)
+                st.rerun()
+
+
+def _apply(workspace: Workspace, source: Dataset, options: Options) -> None:
+    """A project file could name a path as its symbols or sample sheet, so only what is already joined is used."""
+    known = source.genes is not None and options.get("symbols") in (False, *source.genes.columns)
+    safe = {name: value for name, value in options.items() if name != "sample_sheet" and (name != "symbols" or known)}
+    with st.spinner("Preparing"):
+        workspace.use_data(prepare(source, **safe), source)
+
+
+def _genes(used: Options, key: str) -> Options:
+    top, genes = used.get("top_genes"), used.get("genes")
+    modes = [_VARIABLE, _LISTED, _BOTH, _ALL]
+    current = _ALL if top == "all" else _VARIABLE if not genes else _BOTH if top else _LISTED
+    left, right = st.columns([3, 2])
+    mode = left.selectbox("Genes to keep", modes, modes.index(current), key=f"{key} mode")
+    options: Options = {"top_genes": "all"} if mode == _ALL else {}
+    if mode in (_VARIABLE, _BOTH):
+        start = top if isinstance(top, int) else DEFAULT_TOP_GENES
+        count = right.number_input("How many", 2, None, start, 100, key=f"{key} top")
+        options["top_genes"] = count if mode == _BOTH or count != DEFAULT_TOP_GENES else None
+    if mode in (_LISTED, _BOTH):
+        hint = "Paste names, such as your transcription factors"
+        options["genes"] = split_list(
+            st.text_area("Gene list", "\n".join(genes or ()), placeholder=hint, key=f"{key} list")
+        )
+    return options
+
+
+def _adjustment(source: Dataset, record: Options, key: str) -> Options:
+    done = record.get("adjusted_for", [])
+    if not (names := list(dict.fromkeys([*groupings(source.annotations), *done]))):
+        return {}
+    about = "Genes that differ between cell types or batches would look as if they regulated each other."
+    chosen = st.multiselect("Adjust for", names, done, help=about, placeholder="Nothing", key=f"{key} adjust")
+    return {"adjust_for": record.get("options", {}).get("adjust_for") if chosen == done else chosen}
+
+
+def _symbols(workspace: Workspace, source: Dataset, record: Options, key: str) -> Options:
+    choices = [None, *([] if source.genes is None else source.genes.columns)]
+    current = record.get("symbols")
+    column = st.selectbox(
+        "Name the genes by",
+        choices,
+        choices.index(current) if current in choices else 0,
+        lambda name: name or "Their IDs in the file",
+        key=f"{key} symbols",
+    )
+    take_file(
+        workspace,
+        "Table of IDs and symbols",
+        "Such as the GPL annotation of a GEO series. The probes of one gene are then merged.",
+        lambda file: _apply(workspace, add_symbols(source, file), record.get("options", {}) | {"symbols": file.name}),
+    )
+    return {"symbols": record.get("options", {}).get("symbols") if column == current else column or False}
+
+
+def _samples(workspace: Workspace, source: Dataset, record: Options, key: str) -> Options:
+    used = record.get("options", {})
+    take_file(
+        workspace,
+        "Sample sheet",
+        "One row for each sample, with its name and facts such as the cell type or the batch.",
+        lambda file: _apply(workspace, add_sample_sheet(source, file), used),
+    )
+    if source.annotations is None:
+        return {}
+    kept, keep = used.get("keep", {}), {}
+    names = list(dict.fromkeys([*source.annotations.columns, *kept]))
+    for name in st.multiselect("Filter the samples by", names, list(kept), key=f"{key} filters"):
+        values = sorted(
+            {*levels(find_annotation(source.annotations, name).drop_duplicates()[:1000]), *kept.get(name, ())}
+        )
+        label = markdown_safe(f"Keep these values of {name}")
+        if chosen := st.multiselect(label, values, kept.get(name), key=f"{key} keep {name}"):
+            keep[name] = chosen
+    return {"keep": keep}
+
+
+def _scale(used: Options, key: str) -> Options:
+    options: Options = {}
+    for column, (name, label) in zip(st.columns(2), (("normalise", "Library size"), ("log", "Logarithm")), strict=True):
+        current = list(_AUTOMATIC).index(used.get(name))
+        options[name] = column.selectbox(label, list(_AUTOMATIC), current, _AUTOMATIC.__getitem__, key=f"{key} {name}")
+    drop = st.toggle("Drop unexpressed genes", used.get("drop_unexpressed", True), key=f"{key} drop")
+    return options | {"drop_unexpressed": None if drop else False}

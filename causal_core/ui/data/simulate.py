@@ -1,0 +1,90 @@
+"""The simulator's form."""
+
+from typing import Any
+
+import streamlit as st
+
+from causal_core.errors import InputError
+from causal_core.graphs.graph import Graph
+from causal_core.io.graphs import parse_graph
+from causal_core.options import describe_options
+from causal_core.preparation.selection import split_list
+from causal_core.simulation.graphs import MOTIFS
+from causal_core.simulation.options import MAX_ROWS, MAX_VARIABLES, Scenario
+from causal_core.simulation.scenario import simulate
+from causal_core.ui.forms import options_form
+from causal_core.ui.workspace import Workspace
+
+OWN = "My own edges"
+_LABELS = {
+    "er": "Random",
+    "sf": "Scale-free",
+    "ws": "Small world",
+    "sbm": "Blocks",
+    "linear": "Straight lines",
+    "f1": "Cosines (f1)",
+    "f2": "Nested waves (f2)",
+    "rff": "Smooth curves",
+    "mlp": "Neural network",
+    "discrete": "Categories",
+}
+_DETAILS = ("edges_per_variable", "noise", "equal_noise", "standardise")
+_VIOLATIONS = ("hidden_causes", "measurement_error", "selection", "cancelling_paths")
+_KEEP: dict[str, Any] = {"persist_state": "session"}
+
+
+def simulate_form(workspace: Workspace) -> None:
+    choices = {option.name: option.choices for option in describe_options(Scenario)}
+    shape, mechanism, size, rows, seed, go = st.columns([4, 5, 3, 3, 3, 3], vertical_alignment="bottom")
+    graph = shape.selectbox("Graph", [*choices["graph"], OWN], format_func=_label, key="sim graph", **_KEEP)
+    settings: dict[str, Any] = {
+        "mechanism": mechanism.selectbox(
+            "Effects", choices["mechanism"], format_func=_label, key="sim effects", **_KEEP
+        ),
+        "rows": rows.number_input("Rows", 1, MAX_ROWS, 1000, 100, key="sim rows", **_KEEP),
+        "seed": seed.number_input("Seed", 0, 2**32 - 1, key="sim seed", **_KEEP),
+    }
+    usual = 3 if graph in MOTIFS else 10
+    variables = size.number_input(
+        "Variables", 2, MAX_VARIABLES, usual, key=f"sim {usual}", disabled=graph == OWN, **_KEEP
+    )
+    typed, hidden = _own_edges() if graph == OWN else ("", "")
+    details, violations = st.columns(2)
+    with details.expander("Density and noise"):
+        settings |= options_form(Scenario, "sim", only=_DETAILS, columns=2)
+    with violations.expander("Break an assumption"):
+        settings |= options_form(Scenario, "sim", only=_VIOLATIONS, columns=2)
+    if go.button(
+        "Draw data", key="simulate", type="secondary" if workspace.project.data else "primary", width="stretch"
+    ):
+        with st.spinner("Simulating"):
+            if graph == OWN:
+                workspace.use_data(simulate(_read_edges(typed), hidden=split_list(hidden), **settings))
+            else:
+                workspace.use_data(simulate(graph, variables=variables, **settings))
+        st.rerun()
+
+
+def _label(choice: str) -> str:
+    return _LABELS.get(choice, choice.capitalize())
+
+
+def _own_edges() -> tuple[str, str]:
+    edges, hidden = st.columns([2, 1])
+    example = "Rain -> Wet\nSprinkler -> Wet\nWet -> Slippery"
+    about = "These act on the others, but get no column in the table."
+    return (
+        edges.text_area("Edges, one on each line", example, key="sim edges", **_KEEP),
+        hidden.text_input("Unmeasured variables", help=about, key="sim hidden", **_KEEP),
+    )
+
+
+def _read_edges(typed: str) -> Graph:
+    try:
+        graph = parse_graph(typed)
+    except InputError as error:
+        raise InputError(f"The edges cannot be read. {error}") from None
+    if graph.undirected:
+        a, b = min(graph.undirected)
+        raise InputError(f'The edge between "{a}" and "{b}" has no direction. Write "{a} -> {b}" or "{b} -> {a}".')
+    return graph

@@ -1,0 +1,104 @@
+"""Bringing one's own file, and correcting how it was read."""
+
+from os.path import expanduser
+
+import streamlit as st
+
+from causal_core.errors import quoted
+from causal_core.io.archive import bundle
+from causal_core.io.tables.delimited import SEPARATORS
+from causal_core.io.text import source_name
+from causal_core.tabular.columns import TextAmongNumbersError
+from causal_core.tabular.orientation import UnclearOrientationError
+from causal_core.ui.data.opening import OpenFile, ask_for_files, open_file, read_file
+from causal_core.ui.text import markdown_safe
+from causal_core.ui.workspace import Workspace
+
+_FORMATS = "CSV, TSV, Excel, Parquet, a GEO series matrix, GCT, featureCounts, h5ad, or 10x's three files"
+_OVERRIDES: dict[str, tuple[str, dict[object, str]]] = {
+    "genes_in_rows": ("Each row is", {False: "A sample", True: "A gene"}),
+    "header": ("First row", {True: "Names", False: "Data"}),
+    "separator": ("Separator", {mark: name.capitalize() for mark, name in SEPARATORS.items()}),
+    "decimal": ("Decimal mark", {".": "Point", ",": "Comma"}),
+}
+
+
+def upload_form(workspace: Workspace) -> None:
+    if uploads := ask_for_files(workspace, "Data file", several=True, help=f"{_FORMATS}, gzipped or not."):
+        source = uploads[0] if len(uploads) == 1 else bundle(uploads, f"{len(uploads)} files")
+        read_file(workspace, OpenFile(source=source))
+    file = open_file(workspace)
+    if file and file.refusal:
+        _refusal(workspace, file)
+    elif workspace.project.data is None:
+        st.caption(f"{_FORMATS}. The data stay on the machine that runs this app.")
+    left, right = st.columns(2)
+    if file:
+        with left.expander("Change how the file is read"):
+            _overrides(workspace, file)
+    if workspace.local:
+        with (right if file else left).expander("Open a large file or a folder by its path"):
+            _by_path(workspace)
+
+
+def _refusal(workspace: Workspace, file: OpenFile) -> None:
+    """The message, with its remedies as buttons."""
+    refusal, remedies = file.refusal, {}
+    if isinstance(refusal, UnclearOrientationError):
+        remedies = {"Each row is a gene": {"genes_in_rows": True}, "Each row is a sample": {"genes_in_rows": False}}
+    elif isinstance(refusal, TextAmongNumbersError):
+        texts = quoted((text[:20] for text in refusal.texts), 3)
+        remedies = {
+            f"Mark {texts} as missing": {"missing": [*file.reading.get("missing", ()), *refusal.texts]},
+            "Treat the column as categories": {
+                "types": file.reading.get("types", {}) | {refusal.column: "categorical"}
+            },
+        }
+    kept = " Your current data are unchanged." if workspace.project.data else ""
+    (st.warning if remedies else st.error)(markdown_safe(f"{source_name(file.source)}: {refusal}{kept}"))
+    with st.container(horizontal=True):
+        for label, changes in remedies.items():
+            if st.button(markdown_safe(label)):
+                read_file(workspace, file, **changes)
+        if st.button("Dismiss", type="tertiary"):
+            del workspace.memory["refused file"]
+            st.rerun()
+
+
+def _overrides(workspace: Workspace, file: OpenFile) -> None:
+    with st.form(f"reading {source_name(file.source)} {file.reading}", border=False):
+        columns, changes = st.columns(2), {}
+        for position, (option, (label, choices)) in enumerate(_OVERRIDES.items()):
+            shown: dict[object, str] = {None: "Automatic", **choices}
+            current = list(shown).index(file.reading.get(option))
+            changes[option] = columns[position % 2].selectbox(label, list(shown), current, shown.__getitem__)
+        marked = ", ".join(file.reading.get("missing", ()))
+        typed = st.text_input("Also missing", marked, placeholder="-999, n.d.")
+        if typed != marked:
+            changes["missing"] = [text.strip() for text in typed.split(",")]
+        if st.form_submit_button("Read again"):
+            read_file(workspace, file, **changes)
+
+
+def _by_path(workspace: Workspace) -> None:
+    with st.form("path", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+        path = st.text_input("Path", placeholder="~/data/cells.h5ad").strip().strip("\"'")
+        if st.form_submit_button("Open") and path:
+            read_file(workspace, OpenFile(source=expanduser(path)))  # noqa: PTH111  Path's raises on an unknown user.
+
+
+def reading_switches(workspace: Workspace) -> None:
+    """The decisions that are most often wrong, one click away: the orientation, the sheet and the matrix."""
+    data, file = workspace.project.data, open_file(workspace)
+    if data is None or file is None or not file.gave(data):
+        return
+    for option, choices in data.origin.get("choices", {}).items():
+        if len(choices) > 1:
+            label = "Sheet" if option == "sheet" else "Matrix"
+            if (chosen := st.selectbox(label, choices, width=160)) != choices[0]:
+                read_file(workspace, file, **{option: chosen, "types": {}, "genes_in_rows": None})
+    flipped = data.origin.get("genes_in_rows")
+    if flipped is not None and (data.is_expression or file.reading.get("genes_in_rows") is not None):
+        about = "A matrix that is read the wrong way round gives a plausible, wrong network."
+        if st.button("Flip genes and samples", help=about):
+            read_file(workspace, file, genes_in_rows=not flipped, types={})
