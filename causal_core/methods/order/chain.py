@@ -46,7 +46,7 @@ class Chain:
         self.codes = rng.integers(1 << 62, size=2 * variables)
         self.parents = np.zeros_like(frozen)
         self.effort = 0.0
-        """The work so far in nominal seconds. A budget on it, unlike one on the clock, gives the same result each run."""
+        """The work so far in nominal seconds. Unlike the clock, it is the same in every run."""
 
     def start(self, order: np.ndarray, parents: np.ndarray) -> None:
         """Begin at this order and these parents, with an empty memo."""

@@ -1,6 +1,4 @@
-"""The BDeu score, for data whose columns are all categories (Heckerman, Geiger and Chickering 1995)."""
-
-from math import lgamma
+"""The score for data whose columns are all categories: qNML (Silander et al. 2018), which has no prior to tune."""
 
 import numpy as np
 
@@ -59,20 +57,29 @@ def _number_cells(score: Score, parents: np.ndarray, child: int, skipped: int, c
 def _table_cost(
     score: Score, cell: np.ndarray, extra: int, stride: int, cells: int, levels: int, counts: np.ndarray
 ) -> float:
-    """-2 log marginal likelihood of the table, split further by the variable `extra` unless `stride` is zero."""
+    """The cost of the table, split further by the variable `extra` unless `stride` is zero."""
     for c in range(cells):
         counts[c] = 0
     codes = score.codes[extra]
     for row in range(len(cell)):
         counts[np.uint32(cell[row] + stride * codes[row])] += 1
-    prior = score.per_parameter / cells
-    empty_cell, empty_group, total = lgamma(prior), lgamma(prior * levels), 0.0
+    fit = 0.0
     for first in range(0, cells, levels):
         seen = 0
         for c in range(first, first + levels):
-            if counts[c]:
-                seen += counts[c]
-                total += lgamma(prior + counts[c]) - empty_cell
-        if seen:
-            total -= lgamma(prior * levels + seen) - empty_group
-    return -2 * total
+            seen += counts[c]
+            if counts[c] > 1:
+                fit += counts[c] * np.log(counts[c])
+        if seen > 1:
+            fit -= seen * np.log(seen)
+    return 2 * (score.per_parameter * (_regret(score.rows, 1.0 * cells) - _regret(score.rows, cells / levels)) - fit)
+
+
+@kernel
+def _regret(rows: float, cells: float) -> float:
+    """What a table of this size could fit in any data (Szpankowski and Weinberger's approximation)."""
+    if cells <= 1:
+        return 0.0
+    ratio = cells / rows
+    c = 0.5 + 0.5 * np.sqrt(1 + 4 / ratio)
+    return float(rows * (np.log(ratio) + (ratio + 2) * np.log(c) - 1 / c) - 0.5 * np.log(c + 2 / ratio))

@@ -76,18 +76,23 @@ def gaussian_score(
     )
 
 
-def count_score(values: np.ndarray, levels: np.ndarray, per_edge: float, prior_rows: float) -> Score:
+def count_score(values: np.ndarray, levels: np.ndarray, penalty: float) -> Score:
     shape = np.column_stack([np.zeros_like(levels), levels]).astype(np.int64)
     codes = np.ascontiguousarray(values.T, np.uint8)
-    return Score(COUNTS, float(len(values)), per_edge, prior_rows, MOST_CELLS, np.empty((0, 0)), shape, shape, codes)
+    per_edge, most = penalty * np.log(len(levels)), min(MOST_CELLS, max(2 * len(values), 64))
+    return Score(COUNTS, float(len(values)), per_edge, float(penalty), most, np.empty((0, 0)), shape, shape, codes)
 
 
 def make_score(
     values: np.ndarray, levels: np.ndarray, splines: int = 1, penalty: float = 1.0, features: np.ndarray | None = None
 ) -> Score:
-    """BDeu if all columns are categories, and otherwise a Gaussian likelihood with an extended BIC penalty."""
+    """qNML if all columns are categories, and otherwise a Gaussian likelihood with an extended BIC penalty."""
     rows, variables = values.shape
     if levels.all():
-        return count_score(values, levels, 0.0, 1.0)
-    per_edge, per_parameter = penalty * (2 * np.log(variables) + np.log(rows) / 2), penalty * np.log(rows) / 2
-    return gaussian_score(values, levels, splines, per_edge, per_parameter, features)
+        return count_score(values, levels, penalty)
+    # The second price lets about one chance edge through in all, however many pairs there are.
+    line_price = max(2 * np.log(variables) + np.log(rows), 4 * np.log(variables) - 5)
+    per_parameter = np.log(rows) / 2
+    return gaussian_score(
+        values, levels, splines, penalty * (line_price - per_parameter), penalty * per_parameter, features
+    )

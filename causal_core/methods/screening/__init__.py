@@ -11,9 +11,11 @@ from causal_core.methods.screening.missing import fill_gaps, leave_out_gaps
 from causal_core.methods.screening.redundancy import leave_out_redundant
 from causal_core.methods.screening.table import Table, leave_out_constants
 from causal_core.methods.screening.tails import tame_outliers, unskew
+from causal_core.preparation.checks import screen_expression
 
 
 def screen(data: Dataset, seed: int = 0) -> tuple[Problem, list[str]]:
+    data, notes = screen_expression(data)
     table = Table.of(data)
     leave_out_constants(table)
     leave_out_gaps(table)
@@ -36,4 +38,4 @@ def screen(data: Dataset, seed: int = 0) -> tuple[Problem, list[str]]:
         expression=data.is_expression,
         inflation=inflation,
     )
-    return problem, table.notes
+    return problem, notes + table.notes

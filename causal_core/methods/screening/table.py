@@ -75,10 +75,8 @@ class Table:
 
     def _mark_infinities(self) -> None:
         if (infinite := np.isinf(self.values)).any():
-            self.values[infinite] = np.nan
-            self.notes.append(
-                f"Treated {counted(infinite.sum(), 'infinite value')} in {quoted(self.names[infinite.any(0)])} as missing."
-            )
+            self.values[infinite], columns = np.nan, quoted(self.names[infinite.any(0)])
+            self.notes.append(f"Treated {counted(infinite.sum(), 'infinite value')} in {columns} as missing.")
 
     def _avoid_overflow(self) -> None:
         """Scale by a power of two, which changes no digit, where a power of the values would not fit a float."""

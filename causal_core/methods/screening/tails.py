@@ -48,7 +48,7 @@ def unskew(table: Table) -> None:
         table.values[:, skewed] = normal_scores(table.values[:, skewed])
         table.notes.append(
             f"Replaced the skewed values of {quoted(table.names[skewed])} by their ranks on a normal scale, "
-            "because their scatter grows with their size."
+            "so that a few large values cannot decide an edge."
         )
 
 
@@ -70,6 +70,9 @@ def _adds_up_better_as_ranks(values: np.ndarray, strong: np.ndarray, skewed: np.
             scales = raw.T, np.where(skewed[pair], scores[rows][:, pair], raw).T
             before, after = (min(_uneven_scatter(x, y), _uneven_scatter(y, x)) for x, y in scales)
             advantages.append(before - after)
+    if len(advantages) < min(strong.sum(), TRIAL_COLUMNS) / 4:
+        # With hardly an effect to bend, ranks are safer: two long tails can meet in one row by chance.
+        return bool(strong.mean() >= 0.5)
     return sum(advantages) > CLEAR_ADVANTAGE * (len(advantages) + 1)
 
 
