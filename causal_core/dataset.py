@@ -14,7 +14,7 @@ from causal_core.matrix import is_sparse
 from causal_core.tabular.columns import CellRules, ColumnType, as_text, holds_numbers, make_unique, type_columns
 from causal_core.tabular.expression import Expression, split_table, tidy
 from causal_core.tabular.labels import names_an_id
-from causal_core.tabular.orientation import ask_orientation, find_orientation, has_gene_columns
+from causal_core.tabular.orientation import ask_orientation, find_orientation, gene_names_first, has_gene_columns
 
 __all__ = ["ColumnType", "DataLike", "Dataset", "as_dataset", "from_expression", "from_table", "retype"]
 
@@ -68,11 +68,12 @@ def as_dataset(data: DataLike) -> Dataset:
         labelled = table.reset_index(names=str(table.index.name or ""), allow_duplicates=True)
         if find_orientation(labelled) == "genes in rows":
             return from_table(labelled, CellRules(), genes_in_rows=True)
-    return from_table(table, CellRules(), genes_in_rows=find_orientation(table) == "genes in rows")
+    return from_table(table, CellRules(), genes_in_rows=find_orientation(gene_names_first(table)) == "genes in rows")
 
 
 def from_table(table: pd.DataFrame, rules: CellRules, genes_in_rows: bool | None = None) -> Dataset:
     """Understand a table as it lies in a file: an ordinary one, or an expression matrix either way round."""
+    table = table if genes_in_rows is False else gene_names_first(table)
     orientation = find_orientation(table)
     if genes_in_rows is None and orientation == "unclear":
         raise ask_orientation(table)

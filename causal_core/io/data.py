@@ -15,10 +15,10 @@ from causal_core.io.archive import Members, archive_members, folder_members
 from causal_core.io.expression.gct import is_gct, read_gct
 from causal_core.io.expression.geo import is_geo, read_geo
 from causal_core.io.expression.tenx import find_matrices, read_tenx
-from causal_core.io.tables.delimited import SEPARATORS, Dialect, Table, read_delimited
+from causal_core.io.tables.delimited import SEPARATORS, Dialect, Table, read_delimited, table_text
 from causal_core.io.tables.margins import trim
 from causal_core.io.tables.table import is_binary_table, read_table
-from causal_core.io.text import Source, Upload, decode, open_source, read_bytes, source_name, source_suffix
+from causal_core.io.text import Source, Upload, open_source, read_bytes, source_name, source_suffix
 from causal_core.tabular.columns import CellRules
 from causal_core.tabular.expression import split_table, tidy_facts
 from causal_core.tabular.numbers import Decimal
@@ -92,7 +92,7 @@ def _read(source: Source, wishes: _Wishes, nested: bool = False) -> Dataset:
         return _from_table(read_table(upload, wishes.dialect, wishes.sheet), wishes)
     if not nested and (upload.content.startswith(b"PK\x03\x04") or upload.content[257:262] == b"ustar"):
         return _read_members(archive_members(upload), name, wishes)
-    text = decode(upload.content, name)
+    text = table_text(upload)
     del upload
     return _read_text(text, wishes)
 

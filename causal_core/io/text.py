@@ -100,7 +100,9 @@ def check_size(name: str, size: int, limit: int = MAX_BYTES) -> None:
 
 def decode(content: bytes, name: str) -> str:
     """Bytes as text, from the encodings that people use."""
-    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10.0).best()
+    matches = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10.0)
+    # Valid UTF-8 is UTF-8. By looks alone, a table of "−1.5" would rank as Windows-1252.
+    match = min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
     if match is None or "\0" in (text := str(match)):
         raise InputError(f'"{name}" is not a text file that can be read. Save it as CSV in UTF-8.')
     return text

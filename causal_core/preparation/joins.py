@@ -9,9 +9,9 @@ import pandas as pd
 from causal_core.dataset import Dataset
 from causal_core.errors import InputError, counted, quoted
 from causal_core.io.expression.geo import is_geo, read_geo, sample_facts_only
-from causal_core.io.tables.delimited import Dialect
+from causal_core.io.tables.delimited import Dialect, table_text
 from causal_core.io.tables.table import is_binary_table, read_table
-from causal_core.io.text import MAX_TEXT_BYTES, Source, Upload, decode, read_bytes, source_name
+from causal_core.io.text import MAX_TEXT_BYTES, Source, Upload, read_bytes, source_name
 from causal_core.preparation.selection import levels
 from causal_core.preparation.symbols import find_symbol_column
 from causal_core.tabular.expression import tidy_facts
@@ -61,7 +61,7 @@ def _load(table: TableLike) -> pd.DataFrame:
     if isinstance(table, pd.DataFrame):
         return table if isinstance(table.index, pd.RangeIndex) else table.reset_index(allow_duplicates=True)
     upload = Upload(source_name(table), read_bytes(table, MAX_TEXT_BYTES))
-    if not is_binary_table(upload) and is_geo(text := decode(upload.content, upload.name)):
+    if not is_binary_table(upload) and is_geo(text := table_text(upload)):
         return sample_facts_only(text) if "!series_matrix_table_begin" in text else read_geo(text)[0].frame
     return read_table(upload, Dialect(header=True)).frame
 

@@ -1,6 +1,7 @@
 """Give each column a type, and turn its cells into what the type needs."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -18,6 +19,8 @@ ColumnType = Literal["continuous", "categorical", "label"]
 
 MOST_NUMBERED_LEVELS = 5
 MOST_NAMED_LEVELS = 50
+_AMOUNT = re.compile(r"-?[\d.,]*\d( [^\W\d]{1,6}(/\w{1,4})?| ?°[CF]|[kmµ]?g|[cmk]m|m[lLs])")
+_DATE_HEADER = re.compile(r"(.*[ _.-])?date", re.I)
 _GENOTYPE = re.compile(r"((\w)\2)+")
 
 
@@ -69,7 +72,7 @@ def infer_type(column: pd.Series) -> ColumnType:
 def _number_type(name: str, values: np.ndarray) -> ColumnType:
     values = values[np.isfinite(values)]
     counts_rows = len(values) > 20 and values[0] in (0, 1) and (np.diff(values) == 1).all()
-    if counts_rows or (names_an_id(name) and (values % 1 == 0).all()):
+    if counts_rows or ((names_an_id(name) or _DATE_HEADER.fullmatch(name)) and (values % 1 == 0).all()):
         return "label"
     if len(set(values[:50].tolist())) > MOST_NUMBERED_LEVELS:
         return "continuous"
@@ -98,9 +101,11 @@ def _convert(column: pd.Series, wanted: ColumnType | None, rules: CellRules, not
     if wanted != "continuous" and (column.dtype.kind in "bmM" or isinstance(column.dtype, pd.CategoricalDtype)):
         return column
     if wanted != "label" and not (wanted is None and names_an_id(str(column.name))):
-        values, words = parse_numbers(column, rules.decimal, rules.missing)
+        values, words = parse_numbers(_without_unit(column, notes), rules.decimal, rules.missing)
         numbers = values[~np.isnan(values)]
-        measured = len(numbers) > words.sum() and len(np.unique(numbers)) > min(MOST_NUMBERED_LEVELS, len(numbers) / 3)
+        measured = 2 * len(numbers) > words.sum() and len(np.unique(numbers)) > min(
+            MOST_NUMBERED_LEVELS, len(numbers) / 3
+        )
         if wanted == "continuous" or not words.any() or (measured and wanted is None):
             _check_no_words(column, words)
             return pd.Series(_whole_if_written_so(values, column), column.index, name=column.name)
@@ -108,7 +113,17 @@ def _convert(column: pd.Series, wanted: ColumnType | None, rules: CellRules, not
             notes.append(f'"{column.name}" mixes numbers with {quoted(column[words].unique(), 3)}: read as categories.')
     text = as_text(column)
     text = text.mask(text.isin({*MISSING, *rules.missing}))
-    return text if wanted or infer_type(text) == "label" else _unify_case(text, notes)
+    return text if wanted or infer_type(text) == "label" else _unify_spellings(text, notes)
+
+
+def _without_unit(column: pd.Series, notes: list[str]) -> pd.Series:
+    """Read "66.1 kg" as 66.1, if many amounts all have that one unit. A few, such as "24 h", are categories."""
+    first = as_text(column.iloc[:100]).unique()
+    units = [found[1] for cell in first if (found := _AMOUNT.fullmatch(cell))]
+    if len(units) <= MOST_NUMBERED_LEVELS or len(set(units)) > 1:
+        return column
+    notes.append(f'Read "{column.name}" as numbers in {units[0].strip()}.')
+    return as_text(column).str.removesuffix(units[0])
 
 
 def as_numbers(table: pd.DataFrame, rules: CellRules) -> pd.DataFrame:
@@ -148,11 +163,13 @@ def _check_no_words(column: pd.Series, words: np.ndarray) -> None:
     raise error
 
 
-def _unify_case(text: pd.Series, notes: list[str]) -> pd.Series:
+def _unify_spellings(text: pd.Series, notes: list[str]) -> pd.Series:
     """Make "Yes" and "yes" one category, spelled the commoner way. The genotypes "AA" and "Aa" stay apart."""
     usual: dict[str, str] = {}
     spellings = text.value_counts().index
-    same = {word: usual.setdefault(word.casefold(), word) for word in spellings}
+    same = {
+        word: usual.setdefault(unicodedata.normalize("NFKC", word).casefold().rstrip("."), word) for word in spellings
+    }
     changed = {old: new for old, new in same.items() if old != new and not _GENOTYPE.fullmatch(old.casefold())}
     if not changed or len(usual) < 2:
         return text

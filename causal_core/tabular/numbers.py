@@ -34,6 +34,7 @@ MISSING_NUMBER = MISSING | {
 
 _PLAIN = r"^-?(0|[1-9]\d*)$|^-?(0|[1-9]\d*)\.(\d{1,2}|\d{4,})([eE][+-]?\d+)?$"
 _UNIT = re.compile(r"^(-?)[$€£¥] ?| ?[$€£¥%]$")
+_ACCOUNTING = re.compile(r"^\((\d[\d.,]*)\)$|^(\d[\d.,]*\d)-$")
 _SPELLED = {
     mark: re.compile(
         rf"[+-]?((\d+|[1-9]\d{{0,2}}([{group} '’]\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)([eE][+-]?\d+)?"
@@ -47,6 +48,7 @@ _SPELLED = {
 def readings(cell: str) -> dict[str, float]:
     """The cell's value under each decimal mark that makes it a number. "1,234" has two."""
     text = _UNIT.sub(r"\1", unicodedata.normalize("NFKC", cell).strip().replace("−", "-"))
+    text = _ACCOUNTING.sub(r"-\1\2", text)
     return {
         mark: float(re.sub(rf"[^\w+{mark}-]", "", text).replace(",", "."))
         for mark, spelled in _SPELLED.items()
@@ -60,7 +62,11 @@ def is_number(cell: str) -> bool:
 
 def decimal_mark(cells: Iterable[str]) -> Decimal | None:
     """The mark of most numbers that can be read only one way."""
-    marks = [mark for found in map(readings, cells) if len(found) == 1 for mark in found]
+    return _usual_mark(map(readings, cells))
+
+
+def _usual_mark(cells: Iterable[dict[str, float]]) -> Decimal | None:
+    marks = [mark for found in cells if len(found) == 1 for mark in found]
     if not marks:
         return None
     return "," if marks.count(",") > marks.count(".") else "."
@@ -74,6 +80,7 @@ def parse_numbers(cells: pd.Series, decimal: Decimal, missing: Collection[str]) 
     rest = np.flatnonzero(np.isnan(values))
     codes, spellings = pd.factorize(np.array(text.take(rest), object))
     found = [{} if spelling in missing else readings(spelling) for spelling in spellings]
+    decimal = _usual_mark(found) or decimal
     values[rest] = np.array([ways.get(decimal, next(iter(ways.values()), np.nan)) for ways in found], float)[codes]
     gaps = np.array([spelling in MISSING_NUMBER or spelling in missing for spelling in spellings], bool)
     words = np.isnan(values)

@@ -30,7 +30,7 @@ def read_gct(text: str) -> tuple[Table, pd.DataFrame, list[str]]:
             f"This GCT file promises {genes:,} genes × {samples:,} samples, but holds {rows:,} × "
             f"{columns - 1 - gene_facts:,}. Download it again, or correct its second line."
         )
-    cells = [line.rstrip("\r").split("\t") + [""] * columns for line in lines[:-1]]
+    cells = [line.split("\t") + [""] * columns for line in lines[:-1]]
     facts = pd.DataFrame({row[0]: row[1 + gene_facts : columns] for row in cells})
     # The Connectivity Map writes -666 for a missing annotation.
     return replace(table, notes=()), facts.mask(facts == "-666"), table.frame.columns[1 : 1 + gene_facts].tolist()

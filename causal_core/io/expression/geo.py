@@ -24,11 +24,7 @@ def read_geo(text: str) -> tuple[Table, pd.DataFrame]:
     end = _END.search(text, max(begin.end(), text.rfind("_table_end") - 20)) if begin else None
     if not begin or not end:
         raise InputError("This GEO file stops before the end of its table. Download it again.")
-    lines = [line for line in text[: begin.start()].splitlines() if line.startswith("!S")]
-    try:
-        about = [row for line in lines for row in csv.reader([line], delimiter="\t")]
-    except csv.Error:
-        raise InputError("This GEO file has a damaged description. Download it again.") from None
+    about, separator = _description(text[: begin.start()])
     body = text[begin.end() : end.start()]
     if body.count("\n") < 2:
         files = [row[1].rpartition("/")[2] for row in about if row[0] == "!Series_supplementary_file" and row[1:]]
@@ -36,16 +32,25 @@ def read_geo(text: str) -> tuple[Table, pd.DataFrame]:
             "This series matrix has no values: GEO keeps this series' counts in its supplementary files"
             f"{f' ({quoted(files, 3)})' if files else ''}. Download the counts from the series' page, and open those."
         )
-    table = trim(read_delimited(body, Dialect(separator="\t", header=True)))
+    table = trim(read_delimited(body, Dialect(separator=separator, header=True)))
     return table, _sample_facts(about, table.frame.shape[1] - 1)
 
 
 def sample_facts_only(text: str) -> pd.DataFrame:
     """A series matrix as a sample sheet, for counts that came from its supplementary files."""
-    head = text.partition("!series_matrix_table_begin")[0]
-    about = [line.replace('"', "").split("\t") for line in head.splitlines() if line.startswith("!Sample_")]
+    about, _ = _description(text.partition("!series_matrix_table_begin")[0])
     accessions = next((row[1:] for row in about if row[0] == "!Sample_geo_accession"), [])
     return _sample_facts(about, len(accessions)).assign(accession=accessions)
+
+
+def _description(head: str) -> tuple[list[list[str]], str]:
+    """The rows above the table, and the separator, which is a tab unless Excel has saved the file."""
+    separator = found[1] if (found := re.match(r'\s*"?!\w+"?([,;])', head)) else "\t"
+    try:
+        rows = [row for line in head.split("\n") for row in csv.reader([line], delimiter=separator) if row]
+    except csv.Error:
+        raise InputError("This GEO file has a damaged description. Download it again.") from None
+    return rows, separator
 
 
 def _sample_facts(about: list[list[str]], samples: int) -> pd.DataFrame:

@@ -15,6 +15,7 @@ from causal_core.errors import InputError, counted, quoted
 from causal_core.io.export import unescape_cell
 from causal_core.io.limits import check_shape
 from causal_core.io.tables.layout import SAMPLED_COLUMNS, Row, find_layout, is_blank, is_comment, usual_width
+from causal_core.io.text import Upload, decode
 from causal_core.tabular.numbers import MISSING_NUMBER, Decimal, decimal_mark, is_number, readings
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
@@ -43,8 +44,16 @@ class Table:
     """What else the file offers, such as its sheets, with the one that was read first."""
 
 
+def table_text(upload: Upload) -> str:
+    """The file's text with one kind of line ending, and without the code fence that copying may leave."""
+    text = decode(upload.content, upload.name)
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.partition("\n")[2].rstrip().removesuffix("```") if text.startswith("```") else text
+
+
 def read_delimited(text: str, dialect: Dialect) -> Table:
-    text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    """`text` is as `table_text` gives it."""
     lines = [line.group() for line in islice(re.finditer(r".*\n?", text[:_HEAD_CHARACTERS]), _HEAD_LINES)]
     separator = dialect.separator or _find_separator(lines)
     rows, ends = _head(lines, separator)
@@ -117,10 +126,20 @@ def _find_decimal(rows: list[Row], separator: str) -> Decimal:
     cells = [cell for row in rows for cell in row[:SAMPLED_COLUMNS]]
     if mark := decimal_mark(cells):
         return mark
-    unclear = next((cell for cell in cells if "," in cell and len(readings(cell)) == 2), None)
-    if unclear and separator not in ",;":
-        raise InputError(f'In "{unclear}", the comma could mark decimals or thousands. Say which is the decimal mark.')
-    return "," if unclear and separator == ";" else "."
+    decimal: Decimal = "."
+    for column in islice(zip(*(row for row in rows if len(row) > 1), strict=False), SAMPLED_COLUMNS):
+        unclear = [cell for cell in column if len(set(readings(cell).values())) == 2]
+        if not unclear or separator == ",":
+            continue
+        mark = "," if "," in unclear[0] else "."
+        # Beside whole numbers such as 987, "1.234" may well be a thousand and more.
+        beside_whole = len(unclear) > 1 and any(re.fullmatch(r"\d\d\d?", cell) for cell in column)
+        if beside_whole or (mark == "," and separator != ";"):
+            raise InputError(
+                f'In "{unclear[0]}", "{mark}" could mark decimals or thousands. Say which is the decimal mark.'
+            )
+        decimal = mark
+    return decimal
 
 
 def _names(header: Row | None, body: list[Row]) -> list[str]:

@@ -31,8 +31,8 @@ def read_excel(upload: Upload, sheet: str | int | None, dialect: Dialect) -> tup
         sheets = [about for about in workbook.sheets_metadata if about.typ == SheetTypeEnum.WorkSheet]
         names = [about.name for about in sheets]
         visible = [about.name for about in sheets if about.visible == SheetVisibleEnum.Visible]
-        candidates = map(workbook.get_sheet_by_name, visible or names if sheet is None else [_find(sheet, names)])
-        chosen = _first_table(candidates)
+        candidates = (visible or names) if sheet is None else [_find(sheet, names)]
+        chosen = _first_table(workbook.get_sheet_by_name(name, load_merged_cells=False) for name in candidates)
         text = write_rows(map(_spell, row) for row in chosen.to_python())
     except CalamineError:
         raise InputError(f'"{upload.name}" is damaged or locked by a password. Save it again from Excel.') from None
@@ -59,7 +59,13 @@ def _find(sheet: str | int, names: list[str]) -> str:
 
 
 def _spell(cell: object) -> object:
-    return int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53 else cell
+    """A number is never written like 1.234, which as text could also be a thousand and more."""
+    if not isinstance(cell, float):
+        return cell
+    if cell.is_integer() and abs(cell) < 2**53:
+        return int(cell)
+    text = repr(cell)
+    return f"{text}0" if text[-4:-3] == "." else text
 
 
 def _check_dimensions(upload: Upload) -> None:

@@ -56,9 +56,15 @@ def find_layout(rows: list[Row], has_header: bool | None) -> Layout:
     if has_header is False or (has_header is None and not headings and _is_data(rows[header], sample, numeric)):
         return Layout(header=None, subheaders=range(0), body=header)
     end = header + 1
-    while len(numeric) > 1 and end in headings and not kinds[end]["number"]:
+    while len(numeric) > 1 and end in kinds and end < body and _is_subheader(rows[end], numeric):
         end += 1
     return Layout(header=header, subheaders=range(header + 1, end), body=end)
+
+
+def _is_subheader(row: Row, numeric: list[int]) -> bool:
+    """No number, and some word or unit. A dash stands for "no unit"."""
+    cells = [row[j] for j in numeric if j < len(row)]
+    return "number" not in map(_cell_kind, cells) and any(cell == "-" or _cell_kind(cell) == "word" for cell in cells)
 
 
 def _lacks_corner(rows: list[Row], i: int, body: int) -> bool:

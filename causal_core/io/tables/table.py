@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from causal_core.io.tables.delimited import Dialect, Table, read_delimited
+from causal_core.io.tables.delimited import Dialect, Table, read_delimited, table_text
 from causal_core.io.tables.excel import is_workbook, read_excel
 from causal_core.io.tables.margins import trim
 from causal_core.io.tables.parquet import read_parquet
-from causal_core.io.text import Upload, decode
+from causal_core.io.text import Upload
 
 
 def is_binary_table(upload: Upload) -> bool:
@@ -20,4 +20,4 @@ def read_table(upload: Upload, dialect: Dialect, sheet: str | int | None = None)
         return replace(trim(table), choices={"sheet": [chosen, *(name for name in sheets if name != chosen)]})
     if is_binary_table(upload):
         return read_parquet(upload)
-    return trim(read_delimited(decode(upload.content, upload.name), dialect))
+    return trim(read_delimited(table_text(upload), dialect))

@@ -35,7 +35,7 @@ def column_types(workspace: Workspace) -> None:
         }
     )
     left, right = st.columns([5, 2], gap="medium")
-    left.dataframe(table, hide_index=True, height=280)
+    left.dataframe(table, hide_index=True, height=min(280, 38 + 35 * len(table)))
     with right:
         name = st.selectbox("Column", names)
         kinds = get_args(ColumnType)

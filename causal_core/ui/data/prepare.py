@@ -38,10 +38,12 @@ def preparation(workspace: Workspace) -> None:
             options |= _samples(workspace, source, record, key)
         with st.expander("Normalisation"):
             options |= _scale(used, key)
-        if st.button("Apply"):
-            with shown_errors():
-                _apply(workspace, source, options)
-                st.rerun()
+    if st.session_state.get("prepared with", ("",))[0] != key:
+        st.session_state["prepared with"] = key, options
+    if options != st.session_state["prepared with"][1] and options.get("genes") != []:
+        with steps, shown_errors():
+            _apply(workspace, source, options)
+            st.rerun()
 
 
 def _apply(workspace: Workspace, source: Dataset, options: Options) -> None:
