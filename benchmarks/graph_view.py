@@ -49,7 +49,8 @@ def visible_edge(visitor, skip):
         """(root, skip) => {
           const pane = root.view.panes[0], box = pane.canvas.getBoundingClientRect();
           const y = 100 + 60 * skip;
-          for (let x = 20; x < box.width; x += 5) if (pane.namesAt({ x, y }).length === 2) return [box.x + x, box.y + y];
+          for (let x = 20; x < box.width; x += 5)
+            if (pane.namesAt({ x, y }).length === 2) return [box.x + x, box.y + y];
         }""",
         skip,
     )

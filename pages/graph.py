@@ -11,6 +11,7 @@ from causal_core.ui.graph.picture import graph_picture
 from causal_core.ui.graph.scores import confidence_card, edges_section, metrics_section, notes_section
 from causal_core.ui.graph.state import graph_state
 from causal_core.ui.navigation import next_step
+from causal_core.ui.regulators import regulator_panel
 from causal_core.ui.visitors import current_workspace
 
 workspace = current_workspace()
@@ -28,11 +29,12 @@ with top_row:
 
 left, right = st.columns([7, 3], border=True)
 with left:
-    inspector(state, run, review)
+    inspector(state, run, review, scene)
 with right:
     confidence_card(run, review)
 
-metrics_section(workspace, state, review)
+regulator_panel(workspace, run)
+metrics_section(workspace, review)
 edges_section(state, review)
 evidence_sections(workspace, run)
 notes_section(review)

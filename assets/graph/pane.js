@@ -22,11 +22,23 @@ class Pane {
         color: { inherit: false },
         arrows: { to: { scaleFactor: 0.55 }, from: { scaleFactor: 0.55 } },
       },
-      interaction: { selectConnectedEdges: false, hoverConnectedEdges: false, tooltipDelay: 250, zoomSpeed: 0.6 },
+      interaction: { selectConnectedEdges: false, hoverConnectedEdges: false, zoomSpeed: 0.6 },
     });
-    for (const [event, cursor] of [["hover", "pointer"], ["blur", ""]]) {
-      for (const part of ["Node", "Edge"]) this.network.on(event + part, () => (this.canvas.style.cursor = cursor));
-    }
+    // vis-network's own tooltip names any edge nearby. This one names the nearest, which a click would select.
+    this.tip = element(this.element, "div", "tip");
+    this.network.on("hoverNode", ({ node, pointer }) => this.point(this.nodes.get(node).tip ?? "", pointer.DOM));
+    this.network.on("hoverEdge", ({ edge, pointer }) => this.point(this.edges.get(edge).tip, pointer.DOM));
+    for (const event of ["blurNode", "blurEdge", "dragStart", "click"]) this.network.on(event, () => this.point());
+    this.element.onpointerleave = () => this.point();
+  }
+
+  point(text = "", at = null) {
+    this.canvas.style.cursor = at ? "pointer" : "";
+    this.tip.textContent = text;
+    if (!at) return;
+    const left = Math.min(at.x + 12, this.element.clientWidth - this.tip.offsetWidth - 4);
+    const top = Math.max(at.y + this.canvas.offsetTop - this.tip.offsetHeight - 10, 4);
+    Object.assign(this.tip.style, { left: `${left}px`, top: `${top}px` });
   }
 
   show(nodes, edges, crowded) {

@@ -54,7 +54,7 @@ def _clearest(scene: Scene, pairs: list[Edge]) -> list[float]:
         inside = 1 - np.maximum(np.abs(gap.real) / reach, np.abs(gap.imag) / (NODE_HEIGHT / 2 + 7))
         depth = inside.max(1).clip(0)
         depth[np.arange(len(a)), a] = depth[np.arange(len(a)), b] = 0
-        cost = np.sqrt(depth).sum(1) + price[unsettled]
+        cost = (3 * depth + 0.2 * (depth > 0)).sum(1) + price[unsettled]
         better = cost < least[unsettled]
         best[unsettled[better]], least[unsettled[better]] = bend, cost[better]
     return list(map(float, best))

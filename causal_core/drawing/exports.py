@@ -6,7 +6,6 @@ from causal_core.drawing.review import Review
 from causal_core.drawing.scene import Scene
 from causal_core.drawing.svg import picture_svg
 from causal_core.errors import InputError, quoted
-from causal_core.graphs.layout import layered
 from causal_core.io.graphs import GRAPH_ENDINGS, graph_bytes
 
 ENDINGS = (*GRAPH_ENDINGS, ".svg", ".html")
@@ -24,5 +23,5 @@ def export_bytes(ending: str, review: Review, scene: Scene | None = None) -> byt
         return graph_bytes(review.shown, ending, review.report.edges if review.report else None)
     if scene is None:
         nodes = review.result.nodes if len(review.result.nodes) <= READABLE else readable_part(review.outline)
-        scene = review.scene(nodes).at(layered(review.backbone.subgraph(nodes)))
+        scene = review.scene(nodes).at(review.layout(nodes))
     return (picture_svg(scene) if ending == ".svg" else html_report(review, scene)).encode()

@@ -20,6 +20,7 @@ h1 { margin-bottom: 0; overflow-wrap: anywhere } h2 { margin-top: 2.2rem }
 svg { display: block; max-width: 100%; height: auto; margin: auto }
 table { border-collapse: collapse; width: 100%; font-size: 15px; font-variant-numeric: tabular-nums }
 th, td { padding: .35rem .9rem .35rem 0; border-bottom: 1px solid #e3e9ed; text-align: left; vertical-align: top }
+td:first-child { white-space: nowrap }
 pre { padding: 1rem; max-height: 24rem; overflow: auto; white-space: pre-wrap; background: #f2f6f8 }
 """
 

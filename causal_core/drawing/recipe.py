@@ -5,7 +5,9 @@ from dataclasses import asdict
 from typing import Any
 
 from causal_core.drawing.review import Review
+from causal_core.examples.gallery import load_example
 from causal_core.graphs.graph import Graph
+from causal_core.simulation.scenario import simulate
 
 
 def python_lines(review: Review) -> str:
@@ -25,8 +27,8 @@ def python_lines(review: Review) -> str:
     elif review.threshold:
         lines.insert(1, "from causal_core.editing import at_threshold")
         lines.append(f"result = at_threshold(result, {review.threshold!r})")
-    if review.report:
-        lines.append(f"truth = {_truth_call(review)}")
+    if review.data.truth:
+        lines.append(f"truth = {_truth_call(review.data.truth, origin)}")
         lines.append(f"print(cc.compare(result, truth{', partial=True' * review.partial}).metrics)")
     return "\n".join(lines)
 
@@ -41,13 +43,14 @@ def _data_call(origin: Mapping[str, Any]) -> str:
     return "...  # Your DataFrame."
 
 
-def _truth_call(review: Review) -> str:
-    """A truth from a file is written out, since the file's name, and any flip, are not kept."""
-    truth = review.data.truth
-    assert truth is not None
-    if {"example", "scenario"} & set(review.data.origin) and not any(note.startswith("Read ") for note in truth.notes):
-        return "data.truth"
-    return _graph_call(truth)
+def _truth_call(truth: Graph, origin: Mapping[str, Any]) -> str:
+    """Any truth but the data's own is written out, since the name of its file is not kept."""
+    own = None
+    if "example" in origin:
+        own = load_example(origin["example"]).truth
+    elif "scenario" in origin:
+        own = simulate(**origin["scenario"]).truth
+    return "data.truth" if own == truth else _graph_call(truth)
 
 
 def _graph_call(graph: Graph, *nodes: str) -> str:

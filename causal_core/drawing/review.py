@@ -17,6 +17,7 @@ from causal_core.evaluate.explanations import Explanation, describe_support, exp
 from causal_core.evaluate.report import Report, compare, given_edges
 from causal_core.evaluate.statuses import ERRORS
 from causal_core.graphs.graph import Edge, Graph
+from causal_core.graphs.layout import HALF_PAGE, WHOLE_PAGE, Positions, layered
 from causal_core.result import Result
 
 
@@ -25,9 +26,12 @@ class Review:
     result: Result
     data: Dataset
     threshold: float = 0.0
-    partial: bool = False
-    """Whether the truth is a reference that covers only its own sources."""
     _explained: dict[Edge, list[Explanation]] = field(default_factory=dict, init=False, compare=False)
+
+    @property
+    def partial(self) -> bool:
+        """Whether the truth is a reference that covers only its own sources."""
+        return bool(self.data.origin.get("partial_truth"))
 
     @cached_property
     def shown(self) -> Result:
@@ -68,7 +72,9 @@ class Review:
         """The main figure, and what to hold it against."""
         if (report := self.report) is None:
             graph = self.shown.graph
-            return counted(len(graph.edges), "edge"), f"({len(graph.undirected):,} undirected), and no truth to check."
+            return counted(
+                len(graph.edges), "edge"
+            ), f"of which {len(graph.undirected):,} undirected. Thicker is more confident."
         undecided, empty = report.counts["undecided"], report.true_edges
         verdict = "No better than an empty graph, with" if 0 < empty <= report.errors else "An empty graph would make"
         return counted(report.errors, "error"), f"and {undecided:,} undecided. {verdict} {counted(empty, 'error')}."
@@ -82,6 +88,10 @@ class Review:
         linked = {end for edge in truth.edges for end in edge}
         joined = Graph(truth.nodes, (*truth.edges, *(e for e in self.result.graph.edges if not linked.issuperset(e))))
         return truth if joined.find_cycle() else joined
+
+    def layout(self, nodes: Sequence[str]) -> Positions:
+        """With a truth, the picture has two panes to fit. With none, it has one wide pane."""
+        return layered(self.backbone.subgraph(nodes), HALF_PAGE if self.report else WHOLE_PAGE)
 
     @cached_property
     def outline(self) -> Scene:

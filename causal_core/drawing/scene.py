@@ -30,7 +30,7 @@ class Stroke(NamedTuple):
 
     @property
     def width(self) -> float:
-        return STYLES[self.kind].width if self.confidence is None else 0.8 + 2.2 * self.confidence**2
+        return STYLES[self.kind].width if self.confidence is None else 0.7 + 1.6 * self.confidence**2
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -10,7 +10,7 @@ class Style:
     light: str
     dark: str
     dashes: tuple[float, ...] = ()
-    width: float = 1.6
+    width: float = 1.4
 
 
 _GREY, _BLUE, _AMBER, _RED = (
@@ -20,7 +20,7 @@ _GREY, _BLUE, _AMBER, _RED = (
     ("#b8123f", "#ff6450"),
 )
 _VIOLET, _PALE = ("#5b3a8c", "#e9e4ff"), ("#b7bec9", "#4d5663")
-_DASHED, _DOTTED, _DASH_DOT, _LONG = (8, 6), (0.5, 5.5), (11, 5, 0.5, 5), (20, 4)
+_DASHED, _DOTTED, _DASH_DOT, _LONG = (8, 6), (0.5, 5.5), (11, 5, 0.5, 5), (15, 4)
 
 STYLES = {
     "correct": Style("Correct", "In both graphs, in the same direction.", *_GREY),

@@ -14,9 +14,10 @@ Positions = dict[str, tuple[float, float]]
 
 FONT_SIZE = 15
 NODE_HEIGHT = 27
+HALF_PAGE, WHOLE_PAGE = 1.28, 2.3
+"""The width of a pane over its height."""
 _LONGEST_LABEL = 20
 _ROW_GAP = 56
-_ASPECT = 1.2
 _SEARCH_EFFORT = 10_000_000
 """How many pairs of edges the search for fewer crossings may look at. It bounds the time without a clock."""
 
@@ -42,7 +43,7 @@ def circle(names: Sequence[str]) -> Positions:
     return {name: (1.5 * radius * math.sin(a), -radius * math.cos(a)) for name, a in zip(names, angles, strict=True)}
 
 
-def layered(graph: Graph) -> Positions:
+def layered(graph: Graph, aspect: float = HALF_PAGE) -> Positions:
     """Every edge points down, except one or more in each cycle. Variables without edges come last."""
     if not graph.nodes:
         return {}
@@ -52,13 +53,15 @@ def layered(graph: Graph) -> Positions:
     edges = np.array(sorted(downward), int).reshape(-1, 2)
     widths = np.array([node_width(name) for name in names])
     slot = widths.max() + 14
-    row = _assign_rows(len(names), edges, most=max(3, math.ceil(1.25 * math.sqrt(len(names) * _ROW_GAP / slot))))
+    row = _assign_rows(
+        len(names), edges, most=max(3, math.ceil(1.1 * math.sqrt(len(names) * aspect * _ROW_GAP / slot)))
+    )
     rows = row.max() + 1
-    slots = max(np.bincount(row).max(), min(round(max(rows, 5) * _ROW_GAP * _ASPECT / slot), 13)) | 1
+    slots = max(np.bincount(row).max() + 1, min(round(max(rows, 5) * _ROW_GAP * aspect / slot), 15))
     place = _untangle(_order_by_neighbours(row, edges, slots), row, edges, slots, widths / slot)
-    height = max((rows - 1) * _ROW_GAP, min((np.ptp(place) * slot + slot) / _ASPECT, (rows - 1) * 2.5 * _ROW_GAP), 0)
-    height = max(height, min(300, (rows - 1) * 100))
-    spread = np.clip((height * _ASPECT - slot) / max(np.ptp(place), 1), slot, 2.2 * slot)
+    to_fill_pane = max((np.ptp(place) + 1) * slot / aspect - _ROW_GAP, 280)
+    height = np.clip(to_fill_pane, (rows - 1) * _ROW_GAP, (rows - 1) * 2 * _ROW_GAP)
+    spread = np.clip(((height + _ROW_GAP) * aspect - slot) / max(np.ptp(place), 1), slot, 2.4 * slot)
     x, y = (place - (place.min() + place.max()) / 2) * spread, (row / max(rows - 1, 1) - 0.5) * height
     return {name: (round(float(x[i]), 1), round(float(y[i]), 1)) for name, i in index.items()}
 

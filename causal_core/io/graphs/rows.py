@@ -52,7 +52,15 @@ def _split(text: str, separator: str) -> list[Row]:
         cells = [unescape_cell(cell.strip()) for cell in raw]
         while cells and not cells[-1]:
             cells.pop()
-        if cells and not (cells[0].startswith("# ") or cells[0] == "#" or (cells[0][:1] == "#" and len(cells) == 1)):
+        if cells and not _is_comment(cells, rows, separator):
             rows.append(Row(reader.line_num, cells))
     margin = min((next(i for i, cell in enumerate(row.cells) if cell) for row in rows), default=0)
     return [Row(row.line, row.cells[margin:]) for row in rows] if margin else rows
+
+
+def _is_comment(cells: list[str], above: list[Row], separator: str) -> bool:
+    """A name may start with "#" too, as in "# of cells". Then its row is as wide as the one above."""
+    if len(cells) == 1:
+        return cells[0].startswith("#")
+    fits = separator != " " and bool(above) and len(cells) == len(above[-1].cells)
+    return cells[0].partition(" ")[0] == "#" and not fits

@@ -90,11 +90,7 @@ def _without_row_names(header: Row, body: list[Row]) -> list[Row]:
 def _read_unnamed(rows: list[Row]) -> Graph:
     """An edge list without a known header: the first two columns, and a third of numbers if there is one."""
     first, rest = rows[0].cells, rows[1:]
-    if (
-        all(len(row.cells) > 2 and all(number(cell) is not None for cell in row.cells[1:]) for row in rest[:50])
-        and (len(first) > 3 or any("." in "".join(row.cells[:2]) for row in rest[:50]))
-        and rest
-    ):
+    if _is_table_of_numbers(rest[:50]):
         raise InputError(f"It is a table of numbers, but not a square one with the variables' names. {_ADVICE}")
     has_values = any(len(row.cells) > 2 and number(row.cells[2]) is not None for row in rows)
     is_header = not first[0] or (has_values and len(first) > 2 and number(first[2]) is None)
@@ -102,6 +98,17 @@ def _read_unnamed(rows: list[Row]) -> Graph:
         return _read_edges(rest, Columns(1, 2), "an edge list, with the source in the second column")
     reading = "an edge list, with the source in the first column"
     return _read_edges(rest if is_header else rows, Columns(flag=2 if has_values else None), reading)
+
+
+def _is_table_of_numbers(rows: list[Row]) -> bool:
+    """Such as a data file or a bare matrix. Variables may be numbered, but no list of edges looks like this."""
+    if not rows or any(number(cell) is None for row in rows for cell in row.cells[1:] if cell):
+        return False
+    ends = {cell for row in rows for cell in row.cells[:2]}
+    is_bare_matrix = len(rows[0].cells) == 3 and len(rows) == 2 and ends <= {"0", "1"}
+    return (
+        is_bare_matrix or len(rows[0].cells) > 3 or any(number(end) is not None and not end.isdigit() for end in ends)
+    )
 
 
 def _read_edges(rows: list[Row], columns: Columns, reading: str) -> Graph:
@@ -122,8 +129,9 @@ def _read_edges(rows: list[Row], columns: Columns, reading: str) -> Graph:
 
 
 def _read_matrix(header: Row, body: list[Row], flip: bool) -> Graph | None:
-    """None unless the rows below `header` are numbers under distinct names."""
-    if not body or any(cell and number(cell) is None for row in body[:3] for cell in row.cells[1:]):
+    """None unless the rows below `header` are mostly numbers, under names that also name the rows."""
+    sample = [number(cell) is not None for row in body[:20] for cell in row.cells[1:] if cell]
+    if not body or sum(sample) * 3 < len(sample) * 2:
         return None
     titles, labels = header.cells, [row.cells[0] for row in body]
     is_square = len(body) == len(titles) and all(len(row.cells) == len(titles) for row in body)

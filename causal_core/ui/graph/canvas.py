@@ -13,12 +13,9 @@ from causal_core.drawing.focus import READABLE, readable_part
 from causal_core.drawing.scene import Scene
 from causal_core.evaluate.report import compare
 from causal_core.graphs.graph import Edge, Graph, GraphLike, as_graph
-from causal_core.graphs.layout import Positions, layered
+from causal_core.graphs.layout import HALF_PAGE, WHOLE_PAGE, Positions, layered
 from causal_core.server_settings import ASSETS
 from causal_core.ui.graph.network import network_data
-
-ONE_PANE_STRETCH = 1.7
-"""A single pane is twice as wide as one of a pair, so its layout is widened."""
 
 
 def draw_graph(
@@ -33,7 +30,7 @@ def draw_graph(
     """One graph. `node_colours` are fills such as "#1d6fe0", and `node_notes` a second line under each name."""
     drawn = as_graph(graph)
     scene = replace(scenes.plain(drawn), node_colours=node_colours or {}, node_notes=node_notes or {})
-    placed = scene.at(positions) if positions else scene.at(_layout(scene, drawn), ONE_PANE_STRETCH)
+    placed = scene.at(positions or _layout(scene, drawn, (HALF_PAGE + WHOLE_PAGE) / 2))
     draw_scene(placed, key=key, height=height)
     _say_if_partial(placed, drawn)
 
@@ -42,7 +39,7 @@ def draw_comparison(result: GraphLike, truth: GraphLike, *, key: str, height: in
     """Predicted beside true, with the wrong edges highlighted and counted."""
     report = compare(result, truth)
     scene = scenes.side_by_side(report)
-    placed = scene.at(_layout(scene, report.truth))
+    placed = scene.at(_layout(scene, report.truth, HALF_PAGE))
     draw_scene(placed, key=key, height=height)
     _say_if_partial(placed, report.truth)
 
@@ -95,9 +92,9 @@ def graph_asset(name: str) -> str:
     return (ASSETS / "graph" / name).read_text(encoding="utf-8")
 
 
-def _layout(scene: Scene, graph: Graph) -> Positions:
+def _layout(scene: Scene, graph: Graph, aspect: float) -> Positions:
     shown = graph.nodes if len(graph.nodes) <= READABLE else readable_part(scene)
-    return _cached_layout(graph.subgraph(shown))
+    return _cached_layout(graph.subgraph(shown), aspect)
 
 
 _cached_layout = lru_cache(maxsize=64)(layered)

@@ -26,7 +26,7 @@ def export_menu(run: Run, review: Review, scene: Scene) -> None:
     if not menu.open:
         return
     stem = f"graph-run-{run.number}"
-    with menu, st.container(gap="xsmall", width=230):
+    with menu, st.container(gap="xsmall"):
         for ending, (label, mime) in _FILES.items():
             content = partial(export_bytes, ending, review, scene)
             st.download_button(label, content, stem + ending, mime, on_click="ignore", width="stretch")

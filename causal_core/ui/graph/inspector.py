@@ -1,10 +1,12 @@
 """The card under the picture: the errors at a glance, or the selected edge or variable."""
 
 from collections.abc import Iterable
+from itertools import islice
 
 import streamlit as st
 
 from causal_core.drawing.review import Review
+from causal_core.drawing.scene import Scene
 from causal_core.drawing.styles import STYLES
 from causal_core.editing import add_edge, remove_edge, reverse_edge
 from causal_core.errors import listed
@@ -20,13 +22,14 @@ _PLOT_HEIGHT = 210
 _BADGES = {"reversed": "orange", "extra": "red", "missing": "blue", "undecided": "violet"}
 
 
-def inspector(state: GraphState, run: Run, review: Review) -> None:
+def inspector(state: GraphState, run: Run, review: Review, scene: Scene) -> None:
     if edge := selected_edge(state, review):
         _inspect_edge(state, run, review, edge)
     elif state.selected:
         _inspect_node(state, run, review, state.selected[0])
     else:
-        _list_highlights(state, run, review)
+        in_view = (edge for edge in review.highlights if all(end in scene.positions for end in edge))
+        _list_highlights(state, run, review, list(islice(in_view, _LISTED)))
 
 
 def selected_edge(state: GraphState, review: Review) -> Edge | None:
@@ -38,13 +41,13 @@ def selected_edge(state: GraphState, review: Review) -> Edge | None:
     return (b, a) if (a, b) not in known and (b, a) in known else (a, b)
 
 
-def _list_highlights(state: GraphState, run: Run, review: Review) -> None:
+def _list_highlights(state: GraphState, run: Run, review: Review, edges: list[Edge]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         invitation = "to learn why" if review.report else "for its evidence"
         st.markdown(f"**Click an edge** {invitation}, or a variable to see its parents and children.", width="stretch")
         _undo_button(state, run)
     with st.container(gap="xsmall"):
-        for i, edge in enumerate(review.highlights[:_LISTED]):
+        for i, edge in enumerate(edges):
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                 name = markdown_safe(review.arrow(edge))
                 st.button(name, key=f"graph highlight {i}", on_click=state.select, args=[list(edge)], width=140)
@@ -120,7 +123,7 @@ def _inspect_node(state: GraphState, run: Run, review: Review, name: str) -> Non
         _relatives("Parents", [p for p in graph.parents[name] if p not in lines], truth and truth.parents[name])
         _relatives("Children", [c for c in graph.children[name] if c not in lines], truth and truth.children[name])
         if lines:
-            _relatives("Undirected", sorted(lines), None)
+            _relatives("Undirected", lines, None)
     with distribution:
         if review.effects.column(name).notna().any():
             plots.show_plot(
@@ -129,8 +132,8 @@ def _inspect_node(state: GraphState, run: Run, review: Review, name: str) -> Non
 
 
 def _relatives(title: str, found: Iterable[str], true: Iterable[str] | None) -> None:
-    text = f"**{title}:** {markdown_safe(listed(found, 12)) or 'none'}"
-    st.markdown(text if true is None else f"{text}  \n:gray[True: {markdown_safe(listed(true, 12)) or 'none'}]")
+    text = f"**{title}:** {markdown_safe(listed(sorted(found), 12)) or 'none'}"
+    st.markdown(text if true is None else f"{text}  \n:gray[True: {markdown_safe(listed(sorted(true), 12)) or 'none'}]")
 
 
 def _undo_button(state: GraphState, run: Run) -> None:

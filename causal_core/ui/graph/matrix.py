@@ -47,7 +47,12 @@ def _traces(kind: str, scene: Scene, names: list[str], readable: bool) -> list[g
     """A heat map cannot be clicked, so a marker lies on each filled cell. It also carries a sign for its kind."""
     index, style, colour = {name: i for i, name in enumerate(names)}, scene.legend[kind], colour_of(kind)
     strokes: list[Stroke] = [stroke for stroke in scene.strokes if stroke.kind == kind]
-    rows, columns = [index[s.source] for s in strokes], [index[s.target] for s in strokes]
+    # An undirected edge goes above the diagonal, where it does not look reversed.
+    places = [
+        (index[s.source], index[s.target]) if s.directed else sorted((index[s.source], index[s.target]))
+        for s in strokes
+    ]
+    rows, columns = [row for row, _ in places], [column for _, column in places]
     cells = np.zeros((len(names), len(names)), np.uint8)
     cells[rows, columns] = 1
     mark, gap = _MARKS.get(kind, ""), 2 if readable else 0

@@ -21,7 +21,7 @@ def network_data(scene: Scene, frame: str) -> dict[str, Any]:
     network = Network(directed=True)
     for name, (x, y) in scene.positions.items():
         text = "\n".join(filter(None, (label(name), scene.node_notes.get(name))))
-        extras = {"fill": scene.node_colours.get(name), "title": name if label(name) != name else None}
+        extras = {"fill": scene.node_colours.get(name), "tip": name if label(name) != name else None}
         network.add_node(index[name], text or " ", "box", name=name, x=x, y=y, **{k: v for k, v in extras.items() if v})
     panes = []
     for title, strokes in scene.panes:
@@ -56,7 +56,7 @@ def _add_edge(network: Network, stroke: Stroke, index: dict[str, int], bend: dic
         id=f"{index[source]}>{index[target]}",
         ends=(index[source], index[target]),
         kind=stroke.kind,
-        title=" · ".join(facts),
+        tip=" · ".join(facts),
         width=round(stroke.width, 2),
         arrows={"to": stroke.directed and forward, "from": stroke.directed and not forward},
         smooth={"enabled": True, "type": "curvedCW" if bow > 0 else "curvedCCW", "roundness": abs(bow)}

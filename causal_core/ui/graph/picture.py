@@ -7,9 +7,9 @@ from causal_core.drawing.focus import READABLE, around, densest_part, readable_p
 from causal_core.drawing.review import Review
 from causal_core.drawing.scene import Scene
 from causal_core.evaluate.report import compare
-from causal_core.graphs.layout import Positions, layered
+from causal_core.graphs.layout import HALF_PAGE, WHOLE_PAGE, Positions
 from causal_core.run import Run
-from causal_core.ui.graph.canvas import ONE_PANE_STRETCH, draw_scene
+from causal_core.ui.graph.canvas import draw_scene
 from causal_core.ui.graph.controls import MATRIX, OVERLAY, View
 from causal_core.ui.graph.inspector import selected_edge
 from causal_core.ui.graph.matrix import MOST_VARIABLES, draw_matrix
@@ -29,7 +29,7 @@ def graph_picture(state: GraphState, run: Run, review: Review, view: View) -> Sc
     nodes, caption = _choose_nodes(state, review, view, pair)
     layout = _layout(state, review, nodes)
     scene = pair or review.scene(nodes, overlay=view.kind in (OVERLAY, MATRIX))
-    stretch = ONE_PANE_STRETCH if len(scene.panes) == 1 else 1.0
+    stretch = WHOLE_PAGE / HALF_PAGE if review.report and len(scene.panes) == 1 else 1.0
     scene = scene.at({name: layout[name] for name in nodes}, stretch)
 
     def move(name: str, x: float, y: float) -> None:
@@ -37,7 +37,7 @@ def graph_picture(state: GraphState, run: Run, review: Review, view: View) -> Sc
             layout[name] = (round(x / stretch, 1), round(y, 1))
 
     if view.kind == MATRIX:
-        draw_matrix(scene, review.backbone, state, height=HEIGHT + 38)
+        draw_matrix(scene, review.backbone, state, height=min(max(HEIGHT + 38, 80 + 15 * len(nodes)), 760))
     else:
         edge = selected_edge(state, review)
         draw_scene(
@@ -51,6 +51,8 @@ def graph_picture(state: GraphState, run: Run, review: Review, view: View) -> Sc
             on_move=move,
             on_tidy=layout.clear,
         )
+    if review.report is None and not caption:
+        caption = "To see errors, add a true graph on the Data page."
     if caption:
         st.caption(caption)
     return scene
@@ -85,10 +87,10 @@ def _layout(state: GraphState, review: Review, nodes: list[str]) -> Positions:
     project, everything = state.project, review.result.nodes
     if len(nodes) == len(everything) or len(everything) <= READABLE:
         if project.layout.keys() != set(everything):
-            project.layout = layered(review.backbone)
+            project.layout = review.layout(everything)
         return project.layout
     part = frozenset(nodes)
     if not state.part_layouts.get(part):
         recent = list(state.part_layouts.items())[-_LAYOUTS_KEPT:]
-        state.part_layouts = dict([*recent, (part, layered(review.backbone.subgraph(nodes)))])
+        state.part_layouts = dict([*recent, (part, review.layout(nodes))])
     return state.part_layouts[part]

@@ -74,22 +74,22 @@ def _category_figure(points: pd.DataFrame, by_number: bool, across: dict[str, An
         "yaxis": {"title": "Share of rows", "tickformat": ".0%"},
         "legend_title": up["title"]["text"],
     }
-    return go.Figure(bars, layout | {"barmode": "stack"})
+    return go.Figure(bars, layout | {"barmode": "stack", "colorway": st.get_option("theme.chartCategoricalColors")})
 
 
 def distribution_figure(effects: Effects, name: str) -> go.Figure:
     column, is_number = effects.column(name).dropna(), effects.is_number(name)
-    axis = _axis(name, column, is_number)
+    axis, bins = _axis(name, column, is_number), min(30, round(len(column) ** 0.5) + 1)
     if not is_number:
         counts = _values(column, False).value_counts().head(50)
         bars = go.Bar(x=counts.index, y=counts)
     elif axis["type"] == "log":
-        counts, ends = np.histogram(np.log10(column), 30)
+        counts, ends = np.histogram(np.log10(column), bins)
         bars = go.Scatter(
             x=10 ** np.repeat(ends, 2), y=[0, *np.repeat(counts, 2), 0], fill="tozeroy", mode="none", fillcolor=_DOTS
         )
     else:
-        counts, ends = np.histogram(column, 30)
+        counts, ends = np.histogram(column, bins)
         bars = go.Bar(x=(ends[1:] + ends[:-1]) / 2, y=counts)
     return go.Figure(bars, {"xaxis": axis, "yaxis": {"title": "Rows"}, "bargap": 0.05}).update_traces(
         marker_color=_DOTS
@@ -98,7 +98,7 @@ def distribution_figure(effects: Effects, name: str) -> go.Figure:
 
 def precision_recall_figure(curve: pd.DataFrame, threshold: float) -> go.Figure:
     reached = curve[curve["confidence"] >= threshold].tail(1)
-    curve = pd.concat([curve.iloc[:: len(curve) // 300 + 1], curve.tail(1)])
+    curve = pd.concat([curve.head(1).assign(recall=0.0), curve.iloc[:: len(curve) // 300 + 1], curve.tail(1)])
     hover = "Confidence %{customdata:.2f}<br>precision %{y:.2f}, recall %{x:.2f}<extra></extra>"
     traces = [
         go.Scatter(x=part["recall"], y=part["precision"], customdata=part["confidence"], hovertemplate=hover, **look)

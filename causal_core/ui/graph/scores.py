@@ -47,21 +47,14 @@ def _slider(run: Run, stops: list[float]) -> None:
     st.select_slider("Least confidence", stops, format_func="{:g}".format, key=key, on_change=keep, help=hint)
 
 
-def metrics_section(workspace: Workspace, state: GraphState, review: Review) -> None:
+def metrics_section(workspace: Workspace, review: Review) -> None:
     section = (
         st.expander("Metrics, beside the baselines", key="graph metrics", on_change="rerun") if review.report else None
     )
     if section is None or not section.open:
         return
     with section:
-        hint = "For a reference that lists only some regulators. Edges from other variables show as untested."
-        st.toggle(
-            "The truth is partial: score only edges from its sources",
-            state.partial,
-            help=hint,
-            key=f"graph partial {id(state)}",
-            on_change=lambda: setattr(state, "partial", not state.partial),
-        )
+        st.caption("If the truth lists only some regulators, mark it as a partial reference on the Data page.")
         is_large = len(review.result.nodes) > EAGER_SID_VARIABLES
         slow = is_large and st.toggle(f"Compute SID too, which is slow at this size ({NOT_COMPUTED})")
         if (table := _metrics(workspace, review, slow)) is not None:

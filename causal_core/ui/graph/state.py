@@ -28,7 +28,6 @@ class GraphState:
     truth: Graph | None
     selected: list[str] = field(default_factory=list)
     """One name for a node, or two for an edge."""
-    partial: bool = False
     opening: list[str] | None = None
     """The part of a large graph that is shown first."""
     part_layouts: dict[frozenset[str], Positions] = field(default_factory=dict)
@@ -38,7 +37,7 @@ class GraphState:
     _review: Review | None = None
 
     def review(self, run: Run) -> Review:
-        wanted = Review(run.result, run.data, run.threshold, self.partial)
+        wanted = Review(run.result, run.data, run.threshold)
         if self._review is None or wanted != self._review:
             self._review = wanted
         return self._review
@@ -79,5 +78,7 @@ def graph_state(workspace: Workspace, run: Run) -> GraphState:
     state: GraphState | None = workspace.memory.get("graph")
     project, data = workspace.project, run.data
     if state is None or state.project is not project or state.frame is not data.frame or state.truth != data.truth:
+        if state is not None and state.project is project:
+            project.layout = {}  # It suited another graph, even if the names are the same.
         state = workspace.memory["graph"] = GraphState(project=project, frame=data.frame, truth=data.truth)
     return state
