@@ -5,11 +5,13 @@ import streamlit as st
 from causal_core.run import Run
 from causal_core.ui.components import shown_errors
 from causal_core.ui.paire_evidence import paire_evidence
+from causal_core.ui.regulators import regulator_panel
 from causal_core.ui.stability import stability_panel
 from causal_core.ui.workspace import Workspace
 
 
 def evidence_sections(workspace: Workspace, run: Run) -> None:
+    regulator_panel(workspace, run)
     result = run.result
     sections = [
         ("How PAIRE decided", "v_structures" in result.details, lambda: paire_evidence(result)),
