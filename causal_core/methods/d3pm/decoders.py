@@ -83,7 +83,7 @@ def may_join(straight: Fit, residual: Tensor, units: Tensor) -> Tensor:
     rows = residual.shape[1]
     product = units @ residual[..., None] - overlap.mT @ whiten(straight.factor, straight.design @ residual[..., None])
     explained = whiten(cholesky(gram, 1e-4 * rows), product).square().sum((1, 2))
-    return explained / residual.square().mean(1) / 2 > units.shape[1] / 2 + 2 * SCREEN_NATS + negligible(rows)
+    return explained / residual.square().mean(1) / 2 > units.shape[1] / 2 + 2 * SCREEN_NATS + 3 * negligible(rows)
 
 
 def join(straight: Fit, target: Tensor, units: Tensor) -> Fit:

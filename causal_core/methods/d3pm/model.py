@@ -15,6 +15,8 @@ from causal_core.methods.d3pm.regression import Fit, regress
 
 DENOISER_COST = 6.0
 """Nats that a denoiser must gain before it replaces normal noise."""
+CURVED_DENOISER_COST = 16.0
+"""The same beside curves. A line with Gumbel noise has an exact reverse with a curve, and the line should win."""
 JOINT_PARENTS = 10
 """Beyond this, a fixed hidden layer is too thin to find joint effects."""
 
@@ -40,11 +42,18 @@ class Model:
     """`cells` bounds a batch's largest tensor, and `on_batch` hears how many families each batch held."""
 
     def __init__(
-        self, channels: Tensor, *, diffusion: bool, seed: int, cells: int, on_batch: Callable[[int], None]
+        self,
+        channels: Tensor,
+        *,
+        diffusion: bool,
+        precise: bool,
+        seed: int,
+        cells: int,
+        on_batch: Callable[[int], None],
     ) -> None:
         self.channels, self.cells, self.on_batch = channels, cells, on_batch
         self.variables, _, self.rows = channels.shape
-        self.dtype = torch.float32 if channels.device.type == "mps" else torch.float64
+        self.dtype = torch.float64 if precise and channels.device.type != "mps" else torch.float32
         rng = np.random.default_rng(seed)
         sharpness = rng.uniform(1, 5, decoders.JOINT_UNITS)
         self.into_units = self.tensor(rng.normal(size=(self.variables, len(sharpness))) * sharpness, self.dtype)
@@ -109,7 +118,8 @@ class Model:
         columns = [[parent * CHANNELS + k for parent, width in family.edges for k in range(width)] for family in batch]
         counts = self.tensor([family.columns for family in batch], self.dtype)
         straight = regress(self.gather(self.padded(columns, -1)), target, counts)
-        kinds = [self._denoise(*decoded) for decoded in self._decode(batch, straight, target)]
+        curved = self.tensor([family.columns > len(family.edges) for family in batch])
+        kinds = [self._denoise(*decoded, curved) for decoded in self._decode(batch, straight, target)]
         losses = target.new_full((len(kinds), len(batch)), torch.inf)
         for row, trained in zip(losses, kinds, strict=True):
             row[trained.members] = trained.loss.nan_to_num(torch.inf, torch.inf, torch.inf)
@@ -118,7 +128,7 @@ class Model:
         self.on_batch(len(batch))
         if len(kinds) == 1:
             return kinds
-        return [trained[best[trained.members] == kind] for kind, trained in enumerate(kinds)]
+        return [trained[(best[trained.members] == kind).nonzero()[:, 0]] for kind, trained in enumerate(kinds)]
 
     def _decode(self, batch: list[Family], straight: Fit, target: Tensor) -> Iterator[tuple[Decoder, Tensor, Fit]]:
         """Each richer decoder is fitted only where a quick test finds room for it."""
@@ -142,16 +152,17 @@ class Model:
             units = decoders.joint_units(values[some], into[some], self.unit_bias)
             yield "joint", some, decoders.join(straight[some], target[some], units)
 
-    def _denoise(self, decoder: Decoder, members: Tensor, fit: Fit) -> Trained:
+    def _denoise(self, decoder: Decoder, members: Tensor, fit: Fit, curved: Tensor) -> Trained:
         """Train the denoisers. Where the noise is not normal, step the weights down Eq. 33's gradient too."""
         loss, normal = fit.loss, torch.ones_like(members, dtype=torch.bool)
         if self.noise is None:
             return Trained(decoder, members, fit, loss, normal, fit.residual)
+        cost = torch.where(curved[members] | (decoder != "sum"), CURVED_DENOISER_COST, DENOISER_COST)
         moved, result, errors = fit, fit, fit.residual
         for _ in range(3):
             spread = moved.residual.square().mean(1, keepdim=True).sqrt() + 1e-12
             denoised = self.noise.fit(moved.residual / spread)
-            lower = moved.loss - denoised.gain + DENOISER_COST
+            lower = moved.loss - denoised.gain + cost
             better = lower < loss
             if not better.any():
                 break

@@ -1,7 +1,5 @@
 """The recipe of the paper's appendix: raw units, equal noise, shared MLPs, and Adam from a cold start."""
 
-import math
-
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -20,6 +18,7 @@ WEIGHT_DECAY = 1e-3
 GAMMA = 0.1
 WIDTH = 16
 SPARSITY = 0.02
+BEND_PENALTY = 0.01
 
 
 class Curve(nn.Module):
@@ -57,15 +56,17 @@ class PaperModel(nn.Module):
         schedule = self.schedule
         step = torch.multinomial(self.step_weight, clean.shape[1], replacement=True, generator=self.generator)
         noise = torch.randn(clean.shape, generator=self.generator, device=clean.device)
-        summed = self.adjacency.T @ self.encoder(clean) + self.offset
-        # Without its fixed linear term, the decoder would amplify tiny weights into edges.
-        explained = summed + self.decoder(summed)
-        denoised = self.denoiser(schedule.add_noise(clean, step, noise), step)
-        true_mean, mean = (
-            schedule.posterior_mean(clean, step, noise),
-            schedule.posterior_mean(explained, step, denoised),
+        encoded = self.encoder(clean)
+        summed = self.adjacency.T @ ((encoded - encoded.mean()) / encoded.std()) + self.offset
+        # γ means something only if neither MLP can amplify tiny weights: hence the unit scale and the penalised bend.
+        bend = self.decoder(summed)
+        # g guesses a standard normal. Unbounded, it learns to copy the clean value instead, and A fades.
+        denoised = self.denoiser(schedule.add_noise(clean, step, noise), step).clamp(-3, 3)
+        true_mean = schedule.posterior_mean(clean, step, noise)
+        mean = schedule.posterior_mean(summed + bend, step, denoised)
+        return (
+            (schedule.loss(true_mean, mean, step) / self.step_weight[step] + BEND_PENALTY * bend.square()).mean(1).sum()
         )
-        return (schedule.loss(true_mean, mean, step) / self.step_weight[step]).mean(1).sum()
 
 
 def train_as_published(problem: Problem, epochs: int, device: str, reporter: Reporter) -> np.ndarray:
@@ -78,7 +79,7 @@ def train_as_published(problem: Problem, epochs: int, device: str, reporter: Rep
         total = data.new_zeros(())
         for rows in torch.randperm(data.shape[1], generator=generator, device=device).split(BATCH):
             loss, adjacency = model.loss(data[:, rows]), model.adjacency
-            cycles = math.pow(10, -2.0 + 4.0 * epoch / epochs) * cycle_penalty(adjacency.square())
+            cycles = 10 ** (4 * epoch / epochs - 2) * cycle_penalty(adjacency.square())
             optimiser.zero_grad()
             (loss + SPARSITY * adjacency.abs().sum() + cycles).backward()
             optimiser.step()

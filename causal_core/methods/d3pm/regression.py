@@ -29,6 +29,9 @@ class Fit:
     """Nats charged for the model's freedom."""
 
     def __getitem__(self, index: Tensor) -> Fit:
+        """The fits at these ascending positions."""
+        if len(index) == len(self.design):
+            return self
         return Fit(**{field.name: getattr(self, field.name)[index] for field in fields(self)})
 
     @property

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from causal_core.methods.d3pm.encoder import CHANNELS
 from causal_core.methods.d3pm.family import Family, Offer, Review, allowed_edges
 from causal_core.methods.d3pm.model import JOINT_PARENTS, Model
 from causal_core.methods.d3pm.paths import ancestors, path_between
@@ -42,11 +43,13 @@ class Revision:
                 return
             self._report()
 
-    def escape(self, rounds: int) -> None:
+    def escape(self, rounds: int) -> bool:
         """Try a few variables as the effect of all their neighbours, and keep each trial that ends lower.
 
         A start that adds up effects often takes a joint effect for a cause, and no single change undoes that.
+        Returns whether any edge changed.
         """
+        first = list(self.families)
         for suspect in self._suspects():
             before, effects = list(self.families), [family for family in self.families if suspect in family.parents]
             turned = {effect.child: 2 for effect in effects if self.allowed[effect.child, suspect]}
@@ -62,6 +65,7 @@ class Revision:
                 self._apply(before)
             self._report()
         self.run(self.prices, rounds)
+        return any(now.parents != then.parents for now, then in zip(self.families, first, strict=True))
 
     def drop_flukes(self) -> None:
         """Remove the edges that rest on a few extreme rows, which coincide by chance where tails are long."""
@@ -89,6 +93,14 @@ class Revision:
         """An edge's worth beyond its price."""
         return self.worth(parent, child) - self.prices[len(self.families[child].edges) - 1]
 
+    def margin(self, parent: int, child: int) -> float:
+        """What the loss would rise by if this edge were turned: exact where that was trained, or else estimated."""
+        cause, losses = self.families[parent], self.model.losses
+        turned = (cause.changed({child: width}) for width in range(1, CHANNELS + 1))
+        gains = [losses[cause] - losses[family] for family in turned if family in losses]
+        offer = self.reviews[cause].offers.get(child, Offer(0.0, 1))
+        return self.worth(parent, child) - max(gains, default=offer.gain)
+
     def _review(self) -> None:
         """Bring the reviews, and each variable's ancestors, up to date."""
         self.ancestors = ancestors(self.families)
@@ -112,13 +124,14 @@ class Revision:
     def _suspects(self) -> list[int]:
         """None unless joint effects are common. Odd noise comes first: it is what an effect taken for a cause has."""
         reviews = [self.reviews[family] for family in self.families]
-        if sum(reviewed.decoder == "joint" for reviewed in reviews) <= len(reviews) / 20:
+        if sum(reviewed.decoder == "joint" for reviewed in reviews) < len(reviews) / 20:
             return []
         causes = {parent for family in self.families for parent in family.parents if not self.required[parent].any()}
         return sorted(causes, key=lambda cause: (reviews[cause].normal, cause))[:MOST_SUSPECTS]
 
     def _changes(self, families: Iterable[Family]) -> list[Change]:
-        return [change for family in families for change in (*self._prunings(family), *self._growths(family))]
+        kinds = (self._prunings, self._growths, self._even_turns)
+        return [change for family in families for kind in kinds for change in kind(family)]
 
     def _resizings(self, family: Family) -> dict[int, Offer]:
         return self.reviews[family].resized if self.resize else {}
@@ -157,6 +170,20 @@ class Revision:
         for source, offer in ranked:
             if self.ancestors[child, source] and (cut := self._cut(child, source, 1.3 * offer.gain - price)):
                 yield (family.changed({source: offer.width}), *cut)
+
+    def _even_turns(self, effect: Family) -> Iterator[Change]:
+        """Turn edges whose ends have nearly the same parents. The noise's shape decides, and no estimate sees it."""
+        for parent, width in effect.edges:
+            cause, rest = self.families[parent], effect.changed({parent: 0})
+            if (
+                not (self.reviews[cause].normal and self.reviews[effect].normal)
+                and len(set(cause.parents) ^ set(rest.parents)) <= 1
+                and self.allowed[effect.child, parent]
+                and not self.required[parent, effect.child]
+            ):
+                shared = {other: 1 for other in rest.parents if self.allowed[other, parent]} | dict(cause.edges)
+                for added in ({effect.child: 1}, {effect.child: width}, {effect.child: 1} | shared):
+                    yield cause.changed(added), rest
 
     def _cut(self, top: int, bottom: int, budget: float) -> Change:
         """The families that lose an edge so that no path leads from top to bottom, if the budget pays for that."""

@@ -39,7 +39,7 @@ def searched(problem: Problem, channels: Tensor, progress: Callable[[float], Non
     if width == 1:
         # Straight lines leave more local optima, and training has no curve to lead it out of them.
         dag = find(2, 1, kicks=None)[2]
-    return _families(dag, min(width, 4))
+    return _families(dag, min(width, 4), rows)
 
 
 def cold(problem: Problem, channels: Tensor, progress: Callable[[float], None]) -> list[Family]:
@@ -70,11 +70,12 @@ def cold(problem: Problem, channels: Tensor, progress: Callable[[float], None]) 
     evidence = (strength / variance * rows).detach().cpu().numpy()
     if problem.required is not None:
         evidence[problem.required] = np.inf
-    return _families(strongest_dag(evidence, 25), 4)
+    return _families(strongest_dag(evidence, 25), 4, rows)
 
 
-def _families(dag: np.ndarray, width: int) -> list[Family]:
+def _families(dag: np.ndarray, width: int, rows: int) -> list[Family]:
+    widths = np.clip(rows // 2 // dag.sum(0).clip(min=1), 1, width).tolist()
     return [
-        Family(child, tuple((parent, width) for parent in np.flatnonzero(column).tolist()))
+        Family(child, tuple((parent, widths[child]) for parent in np.flatnonzero(column).tolist()))
         for child, column in enumerate(dag.T)
     ]

@@ -15,6 +15,8 @@ from causal_core.methods.order.scores import standardised
 from causal_core.methods.protocol import Problem
 
 FIRST_STAGE_ROWS = 5000
+NEARLY_EXACT = 0.005
+"""While every variable's noise is a larger share of its variance than this, float32 will do."""
 CROWDED = 0.15
 """Weights per row above which a variable gains from its parents' learned curves."""
 START_SHARE = 0.2
@@ -34,9 +36,11 @@ def train(problem: Problem, options: D3pmOptions, device: str, cells: int, repor
         left = math.exp(-2 * fits / (FITS_PER_VARIABLE * variables))
         reporter.send(0.99 - (0.99 - START_SHARE) * left, "Training")
 
-    def build(values: np.ndarray) -> Model:
+    def build(values: np.ndarray, precise: bool = True) -> Model:
         channels = encode(standardised(values) * math.sqrt(len(values)), device)
-        return Model(channels, diffusion=options.diffusion, seed=problem.seed, cells=cells, on_batch=count_fits)
+        return Model(
+            channels, diffusion=options.diffusion, precise=precise, seed=problem.seed, cells=cells, on_batch=count_fits
+        )
 
     reporter.send(0, "Finding a first graph")
     chosen = np.random.default_rng(problem.seed).permutation(rows)[:FIRST_STAGE_ROWS]
@@ -45,11 +49,12 @@ def train(problem: Problem, options: D3pmOptions, device: str, cells: int, repor
     families = start(problem, model.channels, lambda done: reporter.send(START_SHARE * done, "Finding a first graph"))
     revision = Revision(model, families, problem, reporter)
     _revise(revision, options)
-    if options.rounds:
+    if options.rounds and revision.escape(options.rounds):
         revision.escape(options.rounds)
     if rows > model.rows:
         # The curves' widths are settled by now, and more rows would only keep adding to them.
-        revision = Revision(build(problem.values), revision.families, problem, reporter, resize=False)
+        precise = min(model.losses[family] for family in revision.families) < model.rows / 2 * math.log(NEARLY_EXACT)
+        revision = Revision(build(problem.values, precise), revision.families, problem, reporter, resize=False)
         revision.run(edge_prices(rows, variables, options.penalty)[-1], options.rounds)
     elif max(family.columns for family in revision.families) > CROWDED * rows:
         model.train_encoder(revision.families)

@@ -37,7 +37,7 @@ def _told_by_shape(revision: Revision) -> np.ndarray:
     """The edges whose reverse fits worse, thanks to a curve or to noise that is not normal.
 
     A straight edge looks curved now and then by chance, so the bar is higher the rarer curves are in this graph.
-    And where the noise's size depends on the causes, neither direction fits the model, so the better one proves nothing.
+    Where the noise's size depends on the causes, neither direction fits the model, so the better proves nothing.
     """
     families, reviews = revision.families, revision.reviews
     curvature = {(parent, family): nats for family in families for parent, nats in reviews[family].curvature.items()}
@@ -46,8 +46,7 @@ def _told_by_shape(revision: Revision) -> np.ndarray:
     told = np.zeros_like(revision.required)
     for (parent, family), nats in curvature.items():
         effect, cause = reviews[family], reviews[families[parent]]
-        reverse = cause.offers.get(family.child)
-        margin = revision.worth(parent, family.child) - (reverse.gain if reverse else 0)
+        margin = revision.margin(parent, family.child)
         shaped = nats > bar or not (effect.decoder == "sum" and effect.normal and cause.normal)
         told[parent, family.child] = shaped and margin > DIRECTION_NATS and effect.unevenness < UNEVEN_NATS
     return told
