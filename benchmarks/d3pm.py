@@ -1,5 +1,6 @@
 """D³PM's accuracy beside the paper's. Every command resumes: python -m benchmarks.d3pm --help."""
 
+import resource
 import time
 
 import numpy as np
@@ -59,6 +60,7 @@ def score(case, seed, variant):
         "fdr": (found.sum() - right) / max(found.sum(), 1),
         "undirected": len(graph.undirected),
         "cpu_seconds": seconds,
+        "peak_gb_so_far": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9,
     }
 
 

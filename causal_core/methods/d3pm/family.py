@@ -40,6 +40,10 @@ class Family(NamedTuple):
         return Family(self.child, tuple(sorted(edge for edge in merged.items() if edge[1])))
 
 
+Change = tuple[Family, ...]
+"""New families for one or more variables, to be taken together or not at all."""
+
+
 class Offer(NamedTuple):
     gain: float
     width: int

@@ -18,7 +18,7 @@ WEIGHT_DECAY = 1e-3
 GAMMA = 0.1
 WIDTH = 16
 SPARSITY = 0.02
-BEND_PENALTY = 0.01
+BEND_PENALTY = 0.2
 
 
 class Curve(nn.Module):

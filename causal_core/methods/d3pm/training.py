@@ -5,12 +5,13 @@ import math
 import numpy as np
 
 from causal_core.methods.d3pm import starts
+from causal_core.methods.d3pm.dag import Dag
 from causal_core.methods.d3pm.encoder import encode
 from causal_core.methods.d3pm.model import Model
 from causal_core.methods.d3pm.options import D3pmOptions
 from causal_core.methods.d3pm.regression import negligible
 from causal_core.methods.d3pm.reporting import Reporter
-from causal_core.methods.d3pm.revision import Revision
+from causal_core.methods.d3pm.revision import drop_flukes, escape, revise
 from causal_core.methods.order.scores import standardised
 from causal_core.methods.protocol import Problem
 
@@ -25,7 +26,7 @@ FITS_PER_VARIABLE = 15
 """About how many times a run trains each variable."""
 
 
-def train(problem: Problem, options: D3pmOptions, device: str, cells: int, reporter: Reporter) -> Revision:
+def train(problem: Problem, options: D3pmOptions, device: str, cells: int, reporter: Reporter) -> Dag:
     """Start and revise on a few thousand rows at most, and then revise on all of them."""
     rows, variables = problem.values.shape
     fits = 0
@@ -47,27 +48,28 @@ def train(problem: Problem, options: D3pmOptions, device: str, cells: int, repor
     model = build(problem.values[np.sort(chosen)])
     start = starts.cold if options.start == "cold" else starts.searched
     families = start(problem, model.channels, lambda done: reporter.send(START_SHARE * done, "Finding a first graph"))
-    revision = Revision(model, families, problem, reporter)
-    _revise(revision, options)
-    if options.rounds and revision.escape(options.rounds):
-        revision.escape(options.rounds)
+    dag = Dag(model, families, problem)
+    _revise_in_stages(dag, options, reporter)
+    if not options.rounds:
+        return dag
+    if escape(dag, options.rounds, reporter):
+        escape(dag, options.rounds, reporter)
     if rows > model.rows:
+        precise = min(model.losses[family] for family in dag.families) < model.rows / 2 * math.log(NEARLY_EXACT)
         # The curves' widths are settled by now, and more rows would only keep adding to them.
-        precise = min(model.losses[family] for family in revision.families) < model.rows / 2 * math.log(NEARLY_EXACT)
-        revision = Revision(build(problem.values, precise), revision.families, problem, reporter, resize=False)
-        revision.run(edge_prices(rows, variables, options.penalty)[-1], options.rounds)
-    elif max(family.columns for family in revision.families) > CROWDED * rows:
-        model.train_encoder(revision.families)
-        revision = Revision(model, revision.families, problem, reporter)
-        _revise(revision, options)
-    if options.rounds:
-        revision.drop_flukes()
-    return revision
+        dag = Dag(build(problem.values, precise), dag.families, problem, resize=False)
+        revise(dag, edge_prices(rows, variables, options.penalty)[-1], options.rounds, reporter)
+    elif max(family.columns for family in dag.families) > CROWDED * rows:
+        model.train_encoder(dag.families)
+        dag = Dag(model, dag.families, problem)
+        _revise_in_stages(dag, options, reporter)
+    drop_flukes(dag, reporter)
+    return dag
 
 
-def _revise(revision: Revision, options: D3pmOptions) -> None:
-    for prices in edge_prices(revision.model.rows, revision.model.variables, options.penalty):
-        revision.run(prices, options.rounds)
+def _revise_in_stages(dag: Dag, options: D3pmOptions, reporter: Reporter) -> None:
+    for prices in edge_prices(dag.model.rows, dag.model.variables, options.penalty):
+        revise(dag, prices, options.rounds, reporter)
 
 
 def edge_prices(rows: int, variables: int, penalty: float) -> list[list[float]]:

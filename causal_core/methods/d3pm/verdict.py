@@ -4,28 +4,28 @@ import math
 
 import numpy as np
 
-from causal_core.methods.d3pm.revision import Revision
+from causal_core.methods.d3pm.dag import Dag
 from causal_core.methods.protocol import equivalence_marks
 
 DIRECTION_NATS = 1.0
 UNEVEN_NATS = 5.0
 
 
-def verdict(revision: Revision, names: tuple[str, ...]) -> tuple[np.ndarray, np.ndarray]:
+def verdict(dag: Dag, names: tuple[str, ...]) -> tuple[np.ndarray, np.ndarray]:
     """The marks, and a confidence for each edge and each pair that came near to being one."""
-    dag = np.zeros((len(names), len(names)), bool)
-    confidence = np.zeros(dag.shape, np.float32)
-    for family in revision.families:
+    edges = np.zeros((len(names), len(names)), bool)
+    confidence = np.zeros(edges.shape, np.float32)
+    for family in dag.families:
         child, count = family.child, len(family.edges)
-        dag[family.parents, child] = True
+        edges[family.parents, child] = True
         for parent in family.parents:
-            confidence[parent, child] = max(0.5, _share(revision.worth(parent, child), revision.prices[count - 1]))
-        for source, offer in revision.reviews[family].offers.items():
+            confidence[parent, child] = max(0.5, _share(dag.worth(parent, child), dag.prices[count - 1]))
+        for source, offer in dag.reviews[family].offers.items():
             # A descendant predicts its ancestor well without causing it.
-            ceiling = 0.25 if revision.ancestors[child, source] else 0.49
-            confidence[source, child] = min(ceiling, _share(offer.gain, revision.prices[count]))
-    known = revision.required | ~revision.allowed.T | _told_by_shape(revision)
-    return equivalence_marks(dag, names, known), confidence
+            ceiling = 0.25 if dag.ancestors[child, source] else 0.49
+            confidence[source, child] = min(ceiling, _share(offer.gain, dag.prices[count]))
+    known = dag.required | ~dag.allowed.T | _told_by_shape(dag)
+    return equivalence_marks(edges, names, known), confidence
 
 
 def _share(worth: float, price: float) -> float:
@@ -33,20 +33,20 @@ def _share(worth: float, price: float) -> float:
     return 1 - price / (max(worth, 0) + price)
 
 
-def _told_by_shape(revision: Revision) -> np.ndarray:
+def _told_by_shape(dag: Dag) -> np.ndarray:
     """The edges whose reverse fits worse, thanks to a curve or to noise that is not normal.
 
     A straight edge looks curved now and then by chance, so the bar is higher the rarer curves are in this graph.
     Where the noise's size depends on the causes, neither direction fits the model, so the better proves nothing.
     """
-    families, reviews = revision.families, revision.reviews
+    families, reviews = dag.families, dag.reviews
     curvature = {(parent, family): nats for family in families for parent, nats in reviews[family].curvature.items()}
     curved = sum(nats > 5 for nats in curvature.values())
     bar = max(0.0, 2 + math.log((len(curvature) - curved + 1) / (curved + 1)))
-    told = np.zeros_like(revision.required)
+    told = np.zeros_like(dag.required)
     for (parent, family), nats in curvature.items():
         effect, cause = reviews[family], reviews[families[parent]]
-        margin = revision.margin(parent, family.child)
+        margin = dag.margin(parent, family.child)
         shaped = nats > bar or not (effect.decoder == "sum" and effect.normal and cause.normal)
         told[parent, family.child] = shaped and margin > DIRECTION_NATS and effect.unevenness < UNEVEN_NATS
     return told
