@@ -11,7 +11,6 @@ from causal_core.ui.graph.picture import graph_picture
 from causal_core.ui.graph.scores import confidence_card, edges_section, metrics_section, notes_section
 from causal_core.ui.graph.state import graph_state
 from causal_core.ui.navigation import next_step
-from causal_core.ui.regulators import regulator_panel
 from causal_core.ui.visitors import current_workspace
 
 workspace = current_workspace()
@@ -33,7 +32,6 @@ with left:
 with right:
     confidence_card(run, review)
 
-regulator_panel(workspace, run)
 metrics_section(workspace, review)
 edges_section(state, review)
 evidence_sections(workspace, run)

@@ -30,9 +30,9 @@ class Spotlight {
   }
 }
 
-function paintNode(node, theme, spotlight, size) {
+function paintNode(node, theme, spotlight, size, crowded) {
   const chosen = spotlight.chosen.includes(node.id);
-  const faded = spotlight.chosen.length > 0 && !spotlight.litNodes.has(node.id);
+  const faded = !crowded && spotlight.chosen.length > 0 && !spotlight.litNodes.has(node.id);
   const ink = node.fill ? (isLight(node.fill) ? "#14181f" : "#ffffff") : faded ? theme.faded : theme.text;
   return {
     ...node,
@@ -44,14 +44,15 @@ function paintNode(node, theme, spotlight, size) {
 
 function paintEdge(edge, styles, theme, spotlight, crowded) {
   const style = styles[edge.kind];
-  // Fading thousands of edges would make each click slow, so a crowd is faint from the start.
   const lit = spotlight.isLit(edge) && (!crowded || spotlight.chosen.length > 0);
   const chosen = spotlight.isChosen(edge);
+  const faint = (edge.kind === "correct" ? 0.16 : 0.55) * (spotlight.chosen.length ? 0.5 : 1);
   return {
     ...edge,
+    inCrowd: crowded && !lit,
     width: edge.width + (chosen ? 0.8 : 0),
-    dashes: style.dashes.length && (lit || !crowded) ? style.dashes : false,
-    color: { color: style[theme.shade], opacity: lit ? 1 : !crowded ? 0.22 : edge.kind === "correct" ? 0.14 : 0.55 },
+    dashes: style.dashes.length ? style.dashes : false,
+    color: { color: style[theme.shade], opacity: lit ? 1 : crowded ? faint : 0.22 },
     background: { enabled: chosen, color: theme.halo, size: 13, dashes: false },
   };
 }

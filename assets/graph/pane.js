@@ -1,6 +1,6 @@
 // One vis-network canvas. It is told what to show, and changes only the nodes and edges that differ.
 
-const CROWDED_EDGES = 600;
+const CORNER_RADIUS = 9;
 
 class Pane {
   constructor(parent) {
@@ -14,7 +14,7 @@ class Pane {
       physics: false,
       autoResize: false,
       layout: { improvedLayout: false, randomSeed: 0 },
-      nodes: { chosen: false, margin: { top: 6, bottom: 6, left: 8, right: 8 }, shapeProperties: { borderRadius: 9 } },
+      nodes: { chosen: false, margin: { top: 6, bottom: 6, left: 8, right: 8 }, shapeProperties: { borderRadius: CORNER_RADIUS } },
       edges: {
         chosen: false,
         smooth: false,
@@ -22,8 +22,9 @@ class Pane {
         color: { inherit: false },
         arrows: { to: { scaleFactor: 0.55 }, from: { scaleFactor: 0.55 } },
       },
-      interaction: { selectConnectedEdges: false, hoverConnectedEdges: false, zoomSpeed: 0.6 },
+      interaction: { hover: true, selectConnectedEdges: false, hoverConnectedEdges: false, zoomSpeed: 0.6 },
     });
+    this.crowd = new Crowd(this.network);
     // vis-network's own tooltip names any edge nearby. This one names the nearest, which a click would select.
     this.tip = element(this.element, "div", "tip");
     this.network.on("hoverNode", ({ node, pointer }) => this.point(this.nodes.get(node).tip ?? "", pointer.DOM));
@@ -41,11 +42,8 @@ class Pane {
     Object.assign(this.tip.style, { left: `${left}px`, top: `${top}px` });
   }
 
-  show(nodes, edges, crowded) {
-    if (crowded !== this.crowded) {
-      this.network.setOptions({ interaction: { hover: !crowded, hideEdgesOnDrag: crowded, hideEdgesOnZoom: crowded } });
-      this.crowded = crowded;
-    }
+  show(nodes, edges, crowd) {
+    this.crowd.edges = [];
     const wanted = new Map([...nodes, ...edges].map((item) => [item.id, JSON.stringify(item)]));
     const isGone = (id) => !wanted.has(id);
     const isNew = (item) => this.shown.get(item.id) !== wanted.get(item.id);
@@ -54,6 +52,9 @@ class Pane {
     this.nodes.update(nodes.filter(isNew));
     this.edges.update(edges.filter(isNew));
     this.shown = wanted;
+    this.crowd.edges = crowd;
+    // The public redraw() paints at once, and would be followed by the frame that the updates asked for.
+    this.network.body.emitter.emit("_requestRedraw");
   }
 
   resize() {
@@ -64,8 +65,9 @@ class Pane {
   namesAt(point) {
     const node = this.network.getNodeAt(point);
     if (node !== undefined) return [this.nodes.get(node).name];
-    const edge = this.network.getEdgeAt(point);
-    return edge === undefined ? [] : this.edges.get(edge).ends.map((end) => this.nodes.get(end).name);
+    const id = this.network.getEdgeAt(point);
+    const edge = id === undefined ? this.crowd.edgeAt(point) : this.edges.get(id);
+    return edge?.ends.map((end) => this.nodes.get(end).name) ?? [];
   }
 
   camera() {

@@ -78,14 +78,15 @@ class View {
     const theme = readTheme(this.root);
     const spotlight = new Spotlight(data, this.selected, this.evidence);
     const crowded = data.panes.some((pane) => pane.edges.length > CROWDED_EDGES);
-    const nodes = data.nodes.map((node) => paintNode(node, theme, spotlight, data.fontSize));
+    const nodes = data.nodes.map((node) => paintNode(node, theme, spotlight, data.fontSize, crowded));
     const isShown = (edge) => !this.hidden.has(edge.kind) || !data.legend.some((entry) => entry.kind === edge.kind);
     this.root.dataset.shade = theme.shade;
     this.panes.forEach((pane, i) => {
       const { title, edges, summary } = data.panes[i];
       pane.title.textContent = title;
       Object.assign(pane.canvas, { role: "img", ariaLabel: summary });
-      pane.show(nodes, edges.filter(isShown).map((edge) => paintEdge(edge, data.styles, theme, spotlight, crowded)), crowded);
+      const painted = edges.filter(isShown).map((edge) => paintEdge(edge, data.styles, theme, spotlight, crowded));
+      pane.show(nodes, painted.filter((edge) => !edge.inCrowd), painted.filter((edge) => edge.inCrowd));
     });
     this.paintLegend(theme);
   }

@@ -84,7 +84,7 @@ def _script() -> str:
     """pyvis' own page fetches from a CDN, so its bundled library goes inline, with an `exports` of its own."""
     library = (files("pyvis") / "lib/vis-9.1.2/vis-network.min.js").read_text(encoding="utf-8")
     loader = f"const vis = {{}};\n(function (exports, module) {{\n{library}\n}}).call(globalThis, vis, {{}});\n"
-    return loader + "\n".join(map(graph_asset, ("pane.js", "paint.js", "view.js")))
+    return loader + "\n".join(map(graph_asset, ("crowd.js", "pane.js", "paint.js", "view.js")))
 
 
 @cache

@@ -31,7 +31,7 @@ def draw_matrix(scene: Scene, backbone: Graph, state: GraphState, height: int) -
     figure.update_layout(
         xaxis=axis | {"title": "Effect", "side": "top", "range": [-0.5, len(names) - 0.5]},
         yaxis=axis | {"title": "Cause", "range": [len(names) - 0.5, -0.5]},
-        legend={"y": 0.5, "font": {"size": 14}},
+        legend={"y": 0.5, "itemsizing": "constant", "font": {"size": 14}},
         showlegend=True,
         dragmode=False if readable else "zoom",
     )

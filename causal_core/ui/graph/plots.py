@@ -14,7 +14,6 @@ from causal_core.ui.text import plotly_safe
 
 GRID = "rgba(128,140,155,0.18)"
 _DOTS = "rgba(46,140,170,0.45)"
-_CURRENT = {"color": "#16809e", "size": 12}
 _MOST_POINTS = 800
 
 
@@ -96,25 +95,6 @@ def distribution_figure(effects: Effects, name: str) -> go.Figure:
     )
 
 
-def precision_recall_figure(curve: pd.DataFrame, threshold: float) -> go.Figure:
-    reached = curve[curve["confidence"] >= threshold].tail(1)
-    curve = pd.concat([curve.head(1).assign(recall=0.0), curve.iloc[:: len(curve) // 300 + 1], curve.tail(1)])
-    hover = "Confidence %{customdata:.2f}<br>precision %{y:.2f}, recall %{x:.2f}<extra></extra>"
-    traces = [
-        go.Scatter(x=part["recall"], y=part["precision"], customdata=part["confidence"], hovertemplate=hover, **look)
-        for part, look in (
-            (curve, {"mode": "lines", "line": {"color": colour_of("correct"), "width": 2}}),
-            (reached, {"mode": "markers", "marker": _CURRENT, "cliponaxis": False}),
-        )
-    ]
-    axis = {"range": [0, 1.03], "tickvals": [0, 0.5, 1], "fixedrange": True}
-    titled = {
-        name: axis | {"title": {"text": text, "standoff": 4}}
-        for name, text in (("xaxis", "Recall"), ("yaxis", "Precision"))
-    }
-    return go.Figure(traces, titled | {"showlegend": False})
-
-
 def _values(column: pd.Series, is_number: bool) -> pd.Series:
     return column if is_number else column.map({level: plotly_safe(level) for level in column.unique()})
 
@@ -126,15 +106,3 @@ def _axis(name: str, column: pd.Series, is_number: bool) -> dict[str, Any]:
         return {"title": title, "type": "category", "categoryorder": "category ascending"}
     is_skewed = column.min() > 0 and column.max() > 8 * column.median()
     return {"title": title, "type": "log", "dtick": 1} if is_skewed else {"title": title, "type": "linear"}
-
-
-def confidence_figure(confidence: pd.Series, threshold: float) -> go.Figure:
-    """With no truth there is no precision, so show how many edges each setting keeps."""
-    settings = np.linspace(0, 1, 101).round(2)
-    kept = len(confidence) - np.searchsorted(np.sort(confidence), [*settings, threshold])
-    traces = [
-        go.Scatter(x=settings, y=kept[:-1], mode="lines", line={"color": colour_of("correct")}, hoverinfo="x+y"),
-        go.Scatter(x=[threshold], y=kept[-1:], mode="markers", marker=_CURRENT, cliponaxis=False, hoverinfo="skip"),
-    ]
-    axes = {"xaxis": {"title": "Least confidence", "range": [0, 1]}, "yaxis": {"title": "Edges", "rangemode": "tozero"}}
-    return go.Figure(traces, axes | {"showlegend": False})

@@ -10,7 +10,7 @@ from causal_core.evaluate.report import EAGER_SID_VARIABLES
 from causal_core.evaluate.thresholds import threshold_curve, threshold_stops
 from causal_core.run import Run
 from causal_core.ui.components import show_notes
-from causal_core.ui.graph import plots
+from causal_core.ui.graph.curve import draw_curve
 from causal_core.ui.graph.state import GraphState
 from causal_core.ui.job_status import job_result
 from causal_core.ui.workspace import Workspace
@@ -23,13 +23,16 @@ def confidence_card(run: Run, review: Review) -> None:
     _slider(run, sorted({*threshold_stops(confidence), run.threshold}))
     kept = f"{len(review.shown.edges):,} of {counted(len(confidence), 'edge')}"
     if (whole := review.whole.report) is None:
-        figure, alt = plots.confidence_figure(confidence, run.threshold), "Edges by confidence"
+        settings = pd.Series([0.0, *confidence.sort_values()], name="Least confidence")
+        left = pd.Series([len(confidence), *range(len(confidence), 0, -1)], name="Edges")
+        draw_curve(settings, left, (run.threshold, len(review.shown.edges)), top=max(len(confidence), 2))
     else:
-        curve = threshold_curve(review.result, whole)
-        figure, alt = plots.precision_recall_figure(curve, run.threshold), "Precision-recall curve"
-        for point in curve[curve["confidence"] >= run.threshold].dropna().tail(1).itertuples():
-            kept += f"  \nPrecision {point.precision:.2f}, recall {point.recall:.2f}"
-    plots.show_plot(figure, 180, alt, key="graph curve")
+        curve = threshold_curve(review.result, whole).dropna()
+        reached = curve.loc[curve["confidence"] >= run.threshold, ["recall", "precision"]].to_numpy()
+        current = tuple(reached[-1]) if len(reached) else None
+        curve = pd.concat([curve.head(1).assign(recall=0.0), curve])
+        draw_curve(curve["recall"].rename("Recall"), curve["precision"].rename("Precision"), current)
+        kept += "  \nRecall {:.2f}, precision {:.2f}".format(*current) if current else ""
     st.caption(kept)
 
 

@@ -34,13 +34,14 @@ class GraphState:
     history: list[tuple[Run, Run]] = field(default_factory=list)
     """Each edit, as the run before it and the run after."""
     refusal: InputError | None = None
-    _review: Review | None = None
+    _reviews: list[Review] = field(default_factory=list)
 
     def review(self, run: Run) -> Review:
+        """The last few are kept, so that going back to a run or a threshold computes nothing again."""
         wanted = Review(run.result, run.data, run.threshold)
-        if self._review is None or wanted != self._review:
-            self._review = wanted
-        return self._review
+        if wanted not in self._reviews:
+            self._reviews = [*self._reviews[-2:], wanted]
+        return self._reviews[self._reviews.index(wanted)]
 
     def select(self, names: list[str]) -> None:
         """The names may come from a picture of other data, still open in another tab."""
