@@ -35,7 +35,7 @@ def discover(
     started = time.perf_counter()
     dataset = as_dataset(data)
     entry, knowledge, options = check_request(dataset, method, seed, knowledge, options)
-    problem, notes = screen(dataset, int(seed))
+    problem, notes = screen(dataset, int(seed), keep_tails=entry.handles_tails)
     forbidden, required = knowledge.masks(problem.names) if knowledge else (None, None)
     problem = replace(
         problem, forbidden=forbidden, required=required, device=device, progress=progress or ignore_progress

@@ -19,6 +19,8 @@ class Method:
     max_variables: int
     takes_categories: bool = True
     fits_curves: bool = False
+    handles_tails: bool = False
+    """Whether it wants skewed values and outliers left as they are."""
     estimate_seconds: str | None = None
     """The path of a function (rows, variables) -> seconds on two cores, in an equally light module."""
 
@@ -78,6 +80,7 @@ METHODS = {
             assumes="Ranks regulator → target pairs. For many genes and few samples.",
             run=f"{_HERE}.regulators.method:run",
             options=f"{_HERE}.regulators.options:RegulatorsOptions",
+            handles_tails=True,
             estimate_seconds=f"{_HERE}.regulators.options:estimate_seconds",
             max_variables=30_000,
             takes_categories=False,

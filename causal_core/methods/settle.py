@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 from causal_core.errors import counted
 from causal_core.graphs.equivalence import Pdag, extend
-from causal_core.graphs.graph import Edge, Graph
+from causal_core.graphs.graph import Edge, Graph, as_graph
 from causal_core.graphs.knowledge import Knowledge
 from causal_core.result import edge_table
 
@@ -28,6 +29,11 @@ def settle(
     if not consistent:
         notes.append("No DAG has exactly the v-structures found, so the undirected edges follow a causal order.")
     return edge_table(graph, [confidence[frozenset(edge)] for edge in graph.edges]), notes
+
+
+def settled_dag(edges: pd.DataFrame, names: Sequence[str]) -> np.ndarray:
+    """One DAG that agrees with a method's edges, as a matrix."""
+    return as_graph(settle(edges, names)[0]).to_matrix(names)
 
 
 def _apply_knowledge(edges: pd.DataFrame, names: Sequence[str], knowledge: Knowledge) -> tuple[Pdag, list[Edge], int]:

@@ -1,12 +1,139 @@
 """Look at the data, run what suits them, and say why."""
 
 from dataclasses import replace
+from pkgutil import resolve_name
 
+import numpy as np
+
+from causal_core.errors import InputError
+from causal_core.methods.auto.judge import Judge
 from causal_core.methods.auto.options import AutoOptions
+from causal_core.methods.auto.suitability import suits_regulators
+from causal_core.methods.d3pm.options import estimate_seconds
 from causal_core.methods.order import method as order
+from causal_core.methods.order.directions import direct
 from causal_core.methods.order.options import OrderOptions
-from causal_core.methods.protocol import Estimate, Problem
+from causal_core.methods.protocol import Estimate, Problem, equivalence_marks
+from causal_core.methods.registry import METHODS
+from causal_core.methods.settle import settled_dag
+
+MOST_VARIABLES_FOR_PAIRE = 200
+MOST_GENES_FOR_A_SEARCH = 1000
+MOST_SECONDS_FOR_D3PM = 120
+FEWEST_ROWS_FOR_NETWORKS = 150
+FEW_PAIRS = 3
+UNEVEN = 0.06
+"""Added noise gives a `Judge.unevenness` below 0.04, even under curves that splines fit badly."""
+FAR_AHEAD, FAR_BEHIND = 0.025, -0.3
+"""Of `Judge.lead`."""
+CLEAR_SAVING = 100
 
 
 def run(problem: Problem, options: AutoOptions) -> Estimate:
-    return replace(order.run(problem, OrderOptions()), chosen="order")
+    rows, variables = problem.values.shape
+    if suits_regulators(rows, variables, problem.expression) and not problem.levels.any():
+        return _for_genes(problem)
+    if variables > METHODS["order"].max_variables:
+        raise InputError(
+            f"Past {METHODS['order'].max_variables:,} variables only Regulators can run, and it needs 20 rows and no "
+            "categories. Select fewer variables."
+        )
+    fit = order.best_fit(_within(problem, 0, 0.3), OrderOptions())
+    affordable = rows >= FEWEST_ROWS_FOR_NETWORKS
+    if problem.levels.all():
+        rival = _for_categories(problem, fit) if affordable and variables <= MOST_VARIABLES_FOR_PAIRE else None
+        return rival or _searched(problem, fit, "every column holds categories")
+    if problem.levels.any():
+        return _searched(problem, fit, "the columns mix numbers and categories")
+    if fit.splines == 1:
+        return _searched(problem, fit, "curves fit no better")
+    if fit.changed_pairs <= FEW_PAIRS:
+        return _searched(problem, fit, "curves fit better than lines, and change too few edges to call for more")
+    return (_for_curves(problem, fit) if affordable else None) or _searched(
+        problem, fit, "curves fit better than lines"
+    )
+
+
+def _within(problem: Problem, start: float, end: float) -> Problem:
+    """The problem, reporting its progress as one stretch of the whole."""
+    return replace(
+        problem, progress=lambda now: problem.progress(replace(now, fraction=start + now.fraction * (end - start)))
+    )
+
+
+def _run(name: str, problem: Problem) -> Estimate:
+    estimate: Estimate = resolve_name(METHODS[name].run)(problem, METHODS[name].options_class())
+    return estimate
+
+
+def _chosen(name: str, estimate: Estimate, because: str) -> Estimate:
+    return replace(
+        estimate, chosen=name, notes=(f"Auto chose {METHODS[name].label}, because {because}.", *estimate.notes)
+    )
+
+
+def _searched(problem: Problem, fit: order.Fit, because: str) -> Estimate:
+    note = f"Auto chose the order search with {order.describe(problem, fit)}, because {because}."
+    return replace(order.as_estimate(problem, fit, note), chosen="order")
+
+
+def _for_genes(problem: Problem) -> Estimate:
+    because = "there are few samples for so many variables, and then a ranking says more than one graph"
+    if len(problem.names) > MOST_GENES_FOR_A_SEARCH:
+        return _chosen("regulators", _run("regulators", problem), because)
+    ranked = _run("regulators", _within(problem, 0, 0.5))
+    graph = order.run(_within(problem, 0.5, 1), OrderOptions())
+    notes = ("The graph comes from the order search, which tells direct from indirect links.", *graph.notes)
+    return _chosen("regulators", replace(ranked, edges=graph.edges, notes=notes), because)
+
+
+def _for_categories(problem: Problem, fit: order.Fit) -> Estimate | None:
+    """Full tables spend too many rows on a variable whose many parents act separately."""
+    paire = _run("paire", _within(problem, 0.3, 1))
+    if Judge(problem).lead(settled_dag(paire.edges, problem.names), fit.dag) <= 0:
+        return None
+    return _chosen("paire", paire, "every column holds categories, and its graph predicts them best")
+
+
+def _for_curves(problem: Problem, fit: order.Fit) -> Estimate | None:
+    if len(problem.names) > MOST_VARIABLES_FOR_PAIRE:
+        return _try_d3pm(problem)
+    judge, paire = Judge(problem), _run("paire", _within(problem, 0.3, 0.4))
+    dag, told = direct(settled_dag(paire.edges, problem.names), order.decided(problem), judge)
+    joint = _chosen(
+        "paire", _with_arrows(problem, paire, dag, told), "effects are curved, and its graph predicts the data best"
+    )
+    lead = judge.lead(dag, fit.dag)
+    if lead > FAR_AHEAD:
+        return joint
+    if judge.unevenness(fit.dag) > UNEVEN:
+        # A likelihood that takes noise to be even buys its fit with false edges, so its lead counts for little.
+        because = "effects are curved and the noise varies with the causes, which misleads the other methods"
+        return joint if lead > 0 else _chosen("paire", paire, because) if lead > FAR_BEHIND else None
+    d3pm = _try_d3pm(problem)
+    rival = settled_dag(d3pm.edges, problem.names) if d3pm else fit.dag
+    return joint if lead > 0 and judge.lead(dag, rival) * judge.values.size > CLEAR_SAVING else d3pm
+
+
+def _try_d3pm(problem: Problem) -> Estimate | None:
+    if estimate_seconds(*problem.values.shape) > MOST_SECONDS_FOR_D3PM:
+        return None
+    return _chosen("d3pm", _run("d3pm", _within(problem, 0.4, 1)), "effects are smooth curves with noise added")
+
+
+def _with_arrows(problem: Problem, estimate: Estimate, dag: np.ndarray, told: np.ndarray) -> Estimate:
+    """The same pairs, with the directions that curves tell."""
+    marks = equivalence_marks(dag, problem.names, order.decided(problem) | told)
+    index = {name: i for i, name in enumerate(problem.names)}
+    confidence, score = np.zeros((2, *dag.shape))
+    for matrix, table, column in ((confidence, estimate.edges, "confidence"), (score, estimate.ranking, "score")):
+        matrix[table["source"].map(index).to_numpy(int), table["target"].map(index).to_numpy(int)] = table[column]
+    arrows = marks & ~marks.T
+    score = np.where(arrows, np.maximum(score, score.T), np.where(arrows.T, np.minimum(score, score.T) / 2, score))
+    redrawn = Estimate.from_matrices(problem.names, marks, np.maximum(confidence, confidence.T), score)
+    return replace(
+        estimate,
+        edges=redrawn.edges,
+        ranking=redrawn.ranking,
+        notes=(*estimate.notes, *order.told_note(told, "curves")),
+    )

@@ -3,8 +3,8 @@
 from causal_core.dataset import DataLike, Dataset, as_dataset
 from causal_core.errors import quoted
 from causal_core.methods.registry import METHODS, Method
+from causal_core.preparation.checks import FEWEST_SAMPLES
 
-FEWEST_ROWS_FOR_REGULATORS = 20
 ROWS_PER_GENE = 3
 
 
@@ -29,17 +29,15 @@ def objection(method: Method, data: Dataset) -> str | None:
 
 def suits_regulators(rows: int, variables: int, expression: bool) -> bool:
     """Whether a ranking serves better than a search for one DAG."""
-    few_rows = rows < ROWS_PER_GENE * variables
-    return (
-        rows >= FEWEST_ROWS_FOR_REGULATORS and few_rows and (expression or variables > METHODS["order"].max_variables)
-    )
+    too_many = variables > METHODS["order"].max_variables
+    return rows >= FEWEST_SAMPLES and (too_many or (expression and rows < ROWS_PER_GENE * variables))
 
 
 def suitable_methods(data: DataLike) -> list[str]:
     """The methods worth comparing on these data, in the registry's order."""
     dataset = as_dataset(data)
     rows, variables = dataset.frame.shape
-    ranks = rows >= FEWEST_ROWS_FOR_REGULATORS and (dataset.is_expression or rows < ROWS_PER_GENE * variables)
+    ranks = rows >= FEWEST_SAMPLES and (dataset.is_expression or rows < ROWS_PER_GENE * variables)
     return [
         name for name, method in METHODS.items() if not objection(method, dataset) and (ranks or name != "regulators")
     ]

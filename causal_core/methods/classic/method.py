@@ -8,12 +8,11 @@ import andrey
 import numpy as np
 
 from causal_core.errors import InputError
-from causal_core.graphs.graph import as_graph
 from causal_core.methods.classic.options import GesOptions, PcOptions
 from causal_core.methods.order.evidence import estimate
 from causal_core.methods.order.scores import make_score, standardised
 from causal_core.methods.protocol import Estimate, Problem
-from causal_core.methods.settle import settle
+from causal_core.methods.settle import settled_dag
 from causal_core.progress import Progress
 
 USUAL_ALPHA = 0.01
@@ -65,7 +64,7 @@ def _run(label: str, method: Callable[..., Any], problem: Problem, notes: list[s
         marks[source, target], marks[target, source] = True, kind != "directed"
     # Neither method weighs its edges, so each is weighed in one DAG that agrees with the answer.
     plain = Estimate.from_matrices(problem.names, marks, marks * 1.0, marks * 1.0)
-    dag = as_graph(settle(plain.edges, problem.names)[0]).to_matrix(problem.names)
+    dag = settled_dag(plain.edges, problem.names)
     return estimate(problem, make_score(problem.values, problem.levels), dag, marks, notes=tuple(notes))
 
 

@@ -1,6 +1,7 @@
 """Directions that v-structures leave open, told from curves or from noise that is not Gaussian."""
 
 from dataclasses import dataclass, field
+from typing import Protocol
 
 import numpy as np
 
@@ -21,6 +22,15 @@ def negentropy(residual: np.ndarray) -> float:
     return float(79.047 * (log_cosh.mean() - 0.37457) ** 2 + 7.4129 * (z * np.exp(-z * z / 2)).mean() ** 2)
 
 
+class Witness(Protocol):
+    """What weighs one direction against the other."""
+
+    levels: np.ndarray
+    enough: float
+
+    def evidence(self, source: int, target: int, given: set[int]) -> float: ...
+
+
 @dataclass
 class Likelihood:
     """Regressions on the rows, whose residuals may have any shape."""
@@ -33,6 +43,7 @@ class Likelihood:
 
     def __post_init__(self) -> None:
         self.values = self.values[:: 1 + (len(self.values) - 1) // MOST_ROWS]
+        self.enough = ENOUGH_EVIDENCE * (2 if self.splines > 1 else 1)
 
     def _basis(self, j: int) -> np.ndarray:
         if j not in self._bases:
@@ -71,7 +82,7 @@ def _open_edges(dag: np.ndarray, known: np.ndarray, levels: np.ndarray) -> list[
     return sorted((int(a), int(b)) for a, b in lines if not levels[int(a)] and not levels[int(b)])
 
 
-def direct(dag: np.ndarray, known: np.ndarray, likelihood: Likelihood) -> tuple[np.ndarray, np.ndarray]:
+def direct(dag: np.ndarray, known: np.ndarray, likelihood: Witness) -> tuple[np.ndarray, np.ndarray]:
     """The likeliest DAG of this one's equivalence class, and the open edges whose direction the data tell.
 
     Reversing an edge whose ends share their other parents keeps the class, and such steps reach all of it
@@ -88,7 +99,6 @@ def direct(dag: np.ndarray, known: np.ndarray, likelihood: Likelihood) -> tuple[
                 parents[a].add(b)
                 dag[a, b], dag[b, a], edges[at], improved = False, True, (b, a), True
     told = np.zeros_like(dag)
-    enough = ENOUGH_EVIDENCE * (2 if likelihood.splines > 1 else 1)
     for a, b in edges:
-        told[a, b] = likelihood.evidence(a, b, parents[a]) > enough
+        told[a, b] = likelihood.evidence(a, b, parents[a]) > likelihood.enough
     return dag, told

@@ -1,6 +1,6 @@
 """The order search as a method of its own."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -28,6 +28,8 @@ class Fit:
     dag: np.ndarray
     told: np.ndarray
     likelihood: Likelihood
+    changed_pairs: int = 0
+    """How many pairs are joined by these curves or by straight lines, but not by both."""
 
     def cost(self) -> float:
         """Without the residuals' shapes, curves would win on straight lines with non-Gaussian noise."""
@@ -40,12 +42,13 @@ def run(problem: Problem, options: OrderOptions) -> Estimate:
 
 
 def as_estimate(problem: Problem, fit: Fit, note: str) -> Estimate:
-    marks = equivalence_marks(fit.dag, problem.names, _decided(problem) | fit.told)
-    notes = [note]
-    if fit.told.any():
-        clue = "curves" if fit.splines > 1 else "noise that is not Gaussian"
-        notes.append(f"Told the direction of {counted(fit.told.sum(), 'edge')} from {clue}.")
-    return estimate(problem, fit.found.score, fit.dag, marks, notes=tuple(notes))
+    marks = equivalence_marks(fit.dag, problem.names, decided(problem) | fit.told)
+    clue = "curves" if fit.splines > 1 else "noise that is not Gaussian"
+    return estimate(problem, fit.found.score, fit.dag, marks, notes=(note, *told_note(fit.told, clue)))
+
+
+def told_note(told: np.ndarray, clue: str) -> list[str]:
+    return [f"Told the direction of {counted(told.sum(), 'edge')} from {clue}."] if told.any() else []
 
 
 def describe(problem: Problem, fit: Fit) -> str:
@@ -77,7 +80,10 @@ def best_fit(problem: Problem, options: OrderOptions) -> Fit:
     if straight and cost > to_beat + straight.found.score.per_edge * straight.dag.sum():
         return straight
     curved = _fit(problem, options, best_size, options.kicks, (0.65, 1), order)
-    return straight if straight and to_beat <= curved.cost() else curved
+    if straight is None:
+        return curved
+    changed = (curved.dag | curved.dag.T) != (straight.dag | straight.dag.T)
+    return straight if to_beat <= curved.cost() else replace(curved, changed_pairs=changed.sum() // 2)
 
 
 def _fit(
@@ -102,10 +108,10 @@ def _fit(
         progress=lambda done: problem.progress(Progress(span[0] + done * (span[1] - span[0]), message)),
     )
     likelihood = Likelihood(problem.values, problem.levels, splines)
-    return Fit(splines, found, *direct(found.dag, _decided(problem), likelihood), likelihood)
+    return Fit(splines, found, *direct(found.dag, decided(problem), likelihood), likelihood)
 
 
-def _decided(problem: Problem) -> np.ndarray:
+def decided(problem: Problem) -> np.ndarray:
     """The edges that knowledge allows in one direction only."""
     if problem.forbidden is None or problem.required is None:
         return np.zeros((len(problem.names),) * 2, bool)

@@ -14,13 +14,14 @@ from causal_core.methods.screening.tails import tame_outliers, unskew
 from causal_core.preparation.checks import screen_expression
 
 
-def screen(data: Dataset, seed: int = 0) -> tuple[Problem, list[str]]:
+def screen(data: Dataset, seed: int = 0, *, keep_tails: bool = False) -> tuple[Problem, list[str]]:
     data, notes = screen_expression(data)
     table = Table.of(data)
     leave_out_constants(table)
     leave_out_gaps(table)
     leave_out_redundant(table)
-    if not data.is_expression:  # Counts are skewed by nature, and `prepare` has its own steps for them.
+    # Counts are skewed by nature, and `prepare` has its own steps for them.
+    if not (keep_tails or data.is_expression):
         unskew(table)
         tame_outliers(table)
     leave_out_constants(table)
