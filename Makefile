@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup run test lint bench
+.PHONY: setup run test test-wheel lint bench
 
 setup: .venv/installed
 
@@ -16,6 +16,9 @@ run: setup
 
 test: setup
 	$(BIN)/pytest
+
+test-wheel: setup
+	$(BIN)/pytest -m install
 
 lint: setup
 	$(BIN)/ruff check

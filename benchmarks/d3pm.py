@@ -1,6 +1,5 @@
 """D³PM's accuracy beside the paper's. Every command resumes: python -m benchmarks.d3pm --help."""
 
-import resource
 import time
 
 import numpy as np
@@ -9,7 +8,7 @@ import typer
 
 import causal_core as cc
 from benchmarks import d3pm_paper as paper
-from benchmarks.yardstick import load_case, reference, sweep
+from benchmarks.yardstick import fresh_seeds, load_case, peak_gb, reference, sweep
 
 VARIANTS = {
     "default": {"method": "d3pm"},
@@ -60,12 +59,12 @@ def score(case, seed, variant):
         "fdr": (found.sum() - right) / max(found.sum(), 1),
         "undirected": len(graph.undirected),
         "cpu_seconds": seconds,
-        "peak_gb_so_far": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9,
+        "peak_gb_so_far": peak_gb(),
     }
 
 
 def means(cases, seeds, variants=("default",)):
-    trials = [{"case": c, "seed": seed, "variant": v} for seed in range(seeds) for c in cases for v in variants]
+    trials = [{"case": c, "seed": seed, "variant": v} for seed in fresh_seeds(seeds) for c in cases for v in variants]
     table = sweep(score, trials, "d3pm").drop(columns="seed").groupby(["case", "variant"]).mean()
     return table.loc[[(case, variant) for case in cases for variant in variants]]
 

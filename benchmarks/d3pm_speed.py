@@ -1,12 +1,11 @@
 """D³PM's time and peak memory on one case, once warm: python -m benchmarks.d3pm_speed f1-er-20-4-1000 --dagma."""
 
-import resource
 import time
 
 import typer
 
 import causal_core as cc
-from benchmarks.yardstick import load_case, reference
+from benchmarks.yardstick import load_case, peak_gb, reference
 from causal_core.methods.d3pm.options import estimate_seconds
 
 
@@ -28,7 +27,7 @@ def main(cases: list[str], dagma: bool = False):
     for case in cases:
         frame, truth = load_case(case)
         result = cc.discover(frame, "d3pm", device="cpu")
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+        peak = peak_gb()
         shd = reference().shd(result.graph.to_matrix(truth.nodes), truth.to_matrix())
         estimate = estimate_seconds(*frame.shape)
         print(f"{case}: {result.seconds:.2f} s (estimated {estimate:.1f}), {peak:.2f} GB, SHD {shd}", flush=True)

@@ -1,6 +1,6 @@
 """The figures of docs/generate.md.
 
-python -m benchmarks.generate simulator|peer|speed|slider|memory|band [--seeds 5] [--first-seed 0]
+python -m benchmarks.generate simulator|peer|speed|slider|memory|band [--seeds 5]
 
 `peer` needs DoWhy, and the public data sets beside the checkout.
 """
@@ -8,15 +8,12 @@ python -m benchmarks.generate simulator|peer|speed|slider|memory|band [--seeds 5
 import argparse
 import itertools
 import pickle
-import resource
-import time
-from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
 
 import causal_core as cc
-from benchmarks.yardstick import DATA
+from benchmarks.yardstick import DATA, fresh_seeds, peak_gb, timed
 from causal_core.evaluate.fidelity import two_sample_score
 from causal_core.generate.effects import dose_response, true_response, what_if
 from causal_core.generate.structure import reachable
@@ -25,11 +22,6 @@ from causal_core.simulation.mechanisms import MECHANISMS
 from causal_core.simulation.noise import NOISES
 
 TRAINING_ROWS = 2_000
-
-
-def timed(work: Callable, *arguments, **keywords):
-    started = time.perf_counter()
-    return work(*arguments, **keywords), time.perf_counter() - started
 
 
 def widest_causes(graph, count=3):
@@ -113,17 +105,17 @@ def slider(options):
         visitor.pick("Intervene")
         visitor.sees("Rows under this intervention")
         page, seconds = visitor.page, []
-        page.wait_for_timeout(10_000)  # The workers finish warming up.
-        table = page.locator('[data-testid="stDataFrame"] table')
+        server.wait_until_idle()
+        headline = page.get_by_text("Largest shift")
 
-        def move():
-            before = table.text_content()
-            page.get_by_role("slider").press("PageDown" if len(seconds) % 2 else "PageUp")
-            page.wait_for_function("([table, old]) => table.textContent != old", arg=[table.element_handle(), before])
+        def move(headline, before):
+            page.keyboard.press("PageUp" if len(seconds) % 2 else "PageDown")
+            page.wait_for_function("([headline, old]) => headline.textContent != old", arg=[headline, before])
 
+        page.get_by_role("slider").focus()
         for _ in range(10):
-            seconds.append(timed(move)[1])
-            page.wait_for_timeout(500)
+            seconds.append(timed(move, headline.element_handle(), headline.text_content())[1])
+            page.wait_for_timeout(1000)
     print(pd.Series(seconds).agg(["median", "max"]).round(2))
 
 
@@ -131,7 +123,7 @@ def memory(options):
     """The whole process's peak for a million rows."""
     data = cc.simulate(variables=20, mechanism="mlp", rows=TRAINING_ROWS)
     seconds = timed(cc.fit_model(data, data.truth).sample, 1_000_000)[1]
-    print(f"{seconds:.1f} s, peak {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
+    print(f"{seconds:.1f} s, peak {peak_gb():.2f} GB")
 
 
 def band(options):
@@ -153,7 +145,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("--seeds", type=int, default=5)
-    parser.add_argument("--first-seed", type=int, default=0)
     options = parser.parse_args()
-    options.seeds = range(options.first_seed, options.first_seed + options.seeds)
+    options.seeds = fresh_seeds(options.seeds)
     parts[options.part](options)

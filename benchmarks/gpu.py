@@ -1,23 +1,17 @@
 """Check D³PM, PAIRE and sampling on a GPU against the CPU, for agreement and speed: python -m benchmarks.gpu."""
 
-import time
 from typing import Annotated
 
 import typer
 from scipy.stats import ks_2samp
 
 import causal_core as cc
+from benchmarks.yardstick import timed
 from causal_core.compute import choose_device
 
 GOALS = {1000: 20, 5000: 180}
 """D³PM's seconds on an H100, by the number of variables."""
 SAMPLES = 20_000
-
-
-def timed(function, *arguments, **keywords):
-    """Every function here returns host arrays, so the GPU has finished when it does."""
-    started = time.perf_counter()
-    return function(*arguments, **keywords), time.perf_counter() - started
 
 
 def report(name, seconds, difference, limit, what):

@@ -9,8 +9,6 @@ import tempfile
 import time
 from statistics import median
 
-import psutil
-
 import causal_core as cc
 from causal_core.server_settings import HOME_VARIABLE
 from tests.browser.driver import Server, Visitor, launch_chromium
@@ -58,23 +56,10 @@ def visible_edge(visitor, skip):
     )
 
 
-def wait_for_workers(server):
-    """A new server spends its first seconds warming its workers, which is not what is timed here."""
-    spent = None
-    while True:
-        before, spent = (
-            spent,
-            sum(worker.cpu_times().user for worker in psutil.Process(server.process.pid).children(True)),
-        )
-        if before is not None and spent - before < 0.02:
-            return
-        time.sleep(1)
-
-
 def time_page(visitor, server, variables):
     data = cc.simulate(variables=variables, edges_per_variable=2 if variables < 100 else 4, rows=1000, seed=0)
     upload_project(visitor, data, flawed_result(data.truth, 1), flawed_result(data.truth, 2))
-    wait_for_workers(server)
+    server.wait_until_idle()
     page, times = visitor.page, {}
 
     def note(name, act, watched="picture"):

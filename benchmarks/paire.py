@@ -1,7 +1,5 @@
 """PAIRE's figures: python -m benchmarks.paire accuracy | calibration | motifs | rows | speed | wide | ablations."""
 
-import resource
-import time
 from typing import Annotated
 
 import numpy as np
@@ -10,7 +8,7 @@ import typer
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 import causal_core as cc
-from benchmarks.yardstick import DATA, RESULTS, load_case, reference
+from benchmarks.yardstick import DATA, RESULTS, authors_cases, fresh_seeds, load_case, peak_gb, reference, timed
 from causal_core.methods.paire.training.loop import train
 from causal_core.methods.paire.training.presets import PRESETS
 
@@ -21,20 +19,12 @@ Weights = Annotated[str | None, typer.Option(help="In place of the shipped weigh
 app = typer.Typer(add_completion=False)
 
 
-def seeded(case, seeds=range(5), rows=1000):
-    return [load_case(f"{case}-2-{rows}-{seed}") for seed in seeds]
-
-
-def authors_cases():
-    for path in sorted((DATA / "paire_sbm").glob("*.npy")):
-        frame = pd.DataFrame(np.load(path)).rename(columns=str)
-        yield frame, cc.Graph.from_matrix(np.loadtxt(path.with_suffix(".txt")), list(frame))
+def seeded(case, seeds=20, rows=1000):
+    return [load_case(f"{case}-2-{rows}-{seed}") for seed in fresh_seeds(seeds)]
 
 
 def sachs():
-    return cc.read_data(next((DATA / "sachs_discrete").glob("data*"))).frame, cc.read_graph(
-        DATA / "sachs_discrete/truth.csv"
-    )
+    return cc.read_data(DATA / "sachs_discrete/data.csv").frame, cc.read_graph(DATA / "sachs_discrete/truth.csv")
 
 
 def v_structures(marks):
@@ -77,7 +67,7 @@ def means(groups, **options):
 @app.command()
 def accuracy(weights: Weights = None):
     groups = {"paire_sbm": authors_cases(), **{case: seeded(case) for case in CASES}, "sachs_discrete": [sachs()]}
-    groups["binary-er-11, 50 seeds"] = seeded("binary-er-11", range(50))
+    groups["binary-er-11"] = seeded("binary-er-11", 200)
     groups |= {case: seeded(case) for case in ("f1-er-20", "f2-er-20", "mlp-er-20")}
     print(means(groups, weights=weights).to_string())
 
@@ -94,16 +84,14 @@ def calibration(weights: Weights = None):
         tables[name] = np.array(rows, float).T
     for name, (confidence, right) in (tables | {"all": np.hstack(list(tables.values()))}).items():
         gaps = np.bincount(np.minimum(10 * confidence, 9).astype(int), confidence - right)
-        print(
-            f"{name:14} {np.abs(gaps).sum() / len(right):.3f} (mean confidence {confidence.mean():.3f}, precision {right.mean():.3f})"
-        )
+        print(f"{name:14} {np.abs(gaps).sum() / len(right):.3f}, signed {gaps.sum() / len(right):+.3f}")
 
 
 @app.command()
 def motifs(weights: Weights = None):
     for mechanism in ("linear", "discrete", "rff"):
         for graph in ("chain", "fork", "collider"):
-            cases = [cc.simulate(graph=graph, variables=3, mechanism=mechanism, seed=seed) for seed in range(100)]
+            cases = [cc.simulate(graph=graph, variables=3, mechanism=mechanism, seed=seed) for seed in fresh_seeds(100)]
             found = [marks_of(cc.discover(data, "paire", weights=weights)) for data in cases]
             true = [reference().cpdag(data.truth.to_matrix(list(data.frame))) for data in cases]
             print(mechanism, graph, sum(map(np.array_equal, found, true)), "of 100")
@@ -112,18 +100,13 @@ def motifs(weights: Weights = None):
 @app.command()
 def rows():
     for case in ("lin-sbm-30", "rff-sbm-30"):
-        whole = seeded(case, rows=10_000)
+        whole = seeded(case, 5, rows=10_000)
         groups = {f"{case}, {n} rows": [(frame[:n], truth) for frame, truth in whole] for n in (50, 200, 1000, 10_000)}
         print(means(groups)[["skeleton F1", "CPDAG SHD"]].to_string())
 
 
 def seconds(function, *arguments, repeats=7, **options):
-    times = []
-    for _ in range(repeats):
-        started = time.perf_counter()
-        function(*arguments, **options)
-        times.append(time.perf_counter() - started)
-    return np.median(times)
+    return np.median([timed(function, *arguments, **options)[1] for _ in range(repeats)])
 
 
 @app.command()
@@ -150,7 +133,7 @@ def wide():
     for case in ("lin-er-1000-2", "f1-er-1000-2"):
         frame, truth = load_case(case)
         result = cc.discover(frame, "paire")
-        metrics, peak = cc.compare(result, truth).metrics, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+        metrics, peak = cc.compare(result, truth).metrics, peak_gb()
         print(
             f"{case} {result.seconds:.1f} s, {peak:.2f} GB, F1 {metrics['skeleton_f1']:.3f}, SHD {metrics['shd_cpdag']}"
         )

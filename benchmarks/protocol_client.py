@@ -41,17 +41,16 @@ class Client:
 
     async def click(self, label):
         """The seconds until the page stops polling a job."""
-        started = time.monotonic()
-        await self._rerun(self.page, widget_states={"widgets": [{"id": self.buttons[label], "trigger_value": True}]})
-        await self.wait_for_job()
-        return time.monotonic() - started
+        pressed = {"widgets": [{"id": self.buttons[label], "trigger_value": True}]}
+        return await self._rerun(self.page, widget_states=pressed) + await self.wait_for_job()
 
     async def wait_for_job(self):
-        deadline = time.monotonic() + PATIENCE_SECONDS
+        started = time.monotonic()
         while self._poll:
-            assert time.monotonic() < deadline, "A job did not end."
+            assert time.monotonic() - started < PATIENCE_SECONDS, "A job did not end."
             await asyncio.sleep(self._poll.interval)
             await self._rerun(self.page, fragment_id=self._poll.fragment_id, is_auto_rerun=True)
+        return time.monotonic() - started
 
     async def _rerun(self, page, **state):
         started = time.monotonic()
@@ -65,9 +64,8 @@ class Client:
     def _take(self, message):
         """Note what the message draws, and say whether it ends the run."""
         match message.WhichOneof("type"):
-            case "new_session" if not message.new_session.fragment_ids_this_run:
-                self.buttons, self.downloads, self._poll = {}, set(), None
             case "navigation":
+                self.buttons, self.downloads, self._poll = {}, set(), None
                 self._page_hashes = {page.url_pathname: page.page_script_hash for page in message.navigation.app_pages}
                 self.page = {v: k for k, v in self._page_hashes.items()}[message.navigation.page_script_hash]
             case "auto_rerun":

@@ -3,27 +3,19 @@
 python -m benchmarks.regulators accuracy | dags | size GENES SAMPLES [REGULATORS]
 """
 
-import resource
 import sys
-import time
 
 import numpy as np
 import pandas as pd
 
 import causal_core as cc
-from benchmarks.yardstick import DATA
+from benchmarks.yardstick import load_public, peak_gb, timed
 from causal_core.compute import thread_count
 
 DREAM4 = [f"dream4_mf100_{number}" for number in (1, 2, 3)]
 SYNTREN = [f"syntren20_{number}" for number in range(1, 6)]
 NETWORKS = [*DREAM4, *SYNTREN, "beeline_GSD_original", "sachs_obs"]
 TREES = 100
-
-
-def load(network):
-    table, truth = ("ExpressionData.csv", "refNetwork.csv") if "beeline" in network else ("data.csv", "truth.csv")
-    edges = pd.read_csv(DATA / network / truth).iloc[:, :2].set_axis(["source", "target"], axis=1)
-    return cc.read_data(DATA / network / table), edges
 
 
 def genie3(frame):
@@ -47,17 +39,12 @@ def auprc(ranking, truth, names):
     return average_precision_score([pair in true for pair in pairs], [scores.get(pair, -1) for pair in pairs])
 
 
-def timed(function, *args):
-    started = time.perf_counter()
-    return function(*args), time.perf_counter() - started
-
-
 def accuracy():
-    warm, _ = load("sachs_obs")
+    warm, _ = load_public("sachs_obs")
     cc.discover(warm, "regulators"), genie3(warm.frame[:30])
     rows = {}
     for network in NETWORKS:
-        data, truth = load(network)
+        data, truth = load_public(network)
         (result, ours), (forests, theirs) = timed(cc.discover, data, "regulators"), timed(genie3, data.frame)
         tops = [
             set(map(tuple, r.ranking.to_numpy()[:100, :2])) for r in (result, cc.discover(data, "regulators", seed=1))
@@ -75,7 +62,7 @@ def accuracy():
 def dags():
     rows = {}
     for network in DREAM4 + SYNTREN:
-        data, truth = load(network)
+        data, truth = load_public(network)
         rows[network] = {"empty shd": len({frozenset(edge) for edge in truth.to_numpy() if edge[0] != edge[1]})}
         for method in ("regulators", "d3pm", "paire"):
             metrics = cc.compare(cc.discover(data, method), truth).metrics
@@ -97,7 +84,7 @@ def size(genes, samples, regulators=None):
         values[gene] += rng.uniform(-0.7, 0.7, 2) @ values[parents]
     frame = pd.DataFrame(values.T, columns=[f"gene{number}" for number in range(genes)])
     result = cc.discover(frame, "regulators", regulators=tuple(frame.columns[:regulators]) if regulators else None)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    peak = peak_gb()
     print(f"{genes} genes × {samples} samples: {result.seconds:.1f} s, {peak:.2f} GB, {len(result.edges)} edges")
 
 

@@ -28,7 +28,7 @@ async def student(client, seed, delay, jobs, pages):
     pages.append(await client.open("data"))
     pages.append(await client.open("graph"))
     pages.append(await client.open("generate"))
-    jobs.append(await client.click(next(label for label in client.buttons if label.startswith("Generate"))))
+    jobs.append(pages[-1] + await client.wait_for_job())
     assert any("CSV" in label for label in client.downloads), client.errors
     await client.leave()
 

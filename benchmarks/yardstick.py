@@ -2,11 +2,14 @@
 
 import importlib.util
 import os
+import resource
 import sys
+import time
 from contextlib import nullcontext
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 import causal_core as cc
@@ -16,6 +19,23 @@ from causal_core.jobs.executors import open_executor
 SHARED = Path(os.environ.get("CAUSAL_EXPLORER_REFERENCE", Path(__file__).parents[2] / "shared"))
 DATA = SHARED / "data"
 RESULTS = Path(__file__).parent / "results"
+FIRST_SEED = int(os.environ.get("CAUSAL_EXPLORER_FIRST_SEED", 7000))
+"""The docs' figures start at this seed, on which nothing is tuned. Set another while you tune."""
+
+
+def fresh_seeds(count=5):
+    return range(FIRST_SEED, FIRST_SEED + count)
+
+
+def timed(function, *arguments, **keywords):
+    """The function's result, and its seconds."""
+    started = time.perf_counter()
+    return function(*arguments, **keywords), time.perf_counter() - started
+
+
+def peak_gb():
+    """The most memory that this process has held."""
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
 
 
 @cache
@@ -36,10 +56,18 @@ def load_case(name):
     return pd.DataFrame(values, columns=names), cc.Graph.from_matrix(adjacency, names)
 
 
-def score_case(case, method, **options):
-    frame, truth = load_case(case)
-    result = cc.discover(frame, method, **options)
-    return {"seconds": result.seconds, **cc.compare(result, truth).metrics}
+def authors_cases():
+    """The PAIRE authors' own linear test cases."""
+    for path in sorted((DATA / "paire_sbm").glob("*.npy")):
+        frame = pd.DataFrame(np.load(path)).rename(columns=str)
+        yield frame, cc.Graph.from_matrix(np.loadtxt(path.with_suffix(".txt")), list(frame))
+
+
+def load_public(name):
+    """A public data set, and its true edges as a table."""
+    table, truth = ("ExpressionData.csv", "refNetwork.csv") if "beeline" in name else ("data.csv*", "truth.csv")
+    edges = pd.read_csv(DATA / name / truth).iloc[:, :2].set_axis(["source", "target"], axis=1)
+    return cc.read_data(next((DATA / name).glob(table))), edges
 
 
 def sweep(function, trials, journal, *, parallel=False):

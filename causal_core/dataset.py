@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -50,7 +50,7 @@ class Dataset:
         return replace(self, notes=(*self.notes, *notes))
 
 
-DataLike = Dataset | pd.DataFrame
+DataLike: TypeAlias = Dataset | pd.DataFrame
 
 
 def as_dataset(data: DataLike) -> Dataset:

@@ -17,11 +17,11 @@ def at_threshold(result: Result, threshold: float) -> Result:
     return result if kept.all() else replace(result, edges=result.edges[kept].reset_index(drop=True))
 
 
-def remove_edge(result: Result, a: str, b: str) -> Result:
-    """Without the edge between `a` and `b`, whichever way it points."""
-    between = _between(result.edges, a, b)
+def remove_edge(result: Result, source: str, target: str) -> Result:
+    """Without the edge between the two, whichever way it points."""
+    between = _between(result.edges, source, target)
     if not between.any():
-        raise InputError(f'There is no edge between "{a}" and "{b}".')
+        raise InputError(f'There is no edge between "{source}" and "{target}".')
     return replace(result, edges=result.edges[~between].reset_index(drop=True), edited=True)
 
 

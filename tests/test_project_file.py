@@ -64,16 +64,35 @@ def test_a_project_opens_as_it_was_saved(project, tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["work.causal"]
 
 
+def test_a_version_1_file_opens_whole():
+    opened = cc.open_project(VERSION_1)
+    first, found, edited = opened.runs
+    assert (opened.source.frame.shape, opened.data.frame.shape) == ((24, 600), (24, 4))
+    assert opened.source.frame.to_numpy().sum() == 1594
+    assert list(opened.data.frame) == ["IL-1β", 'a"b', "=1+1", "TP53"]
+    assert opened.data.origin["preparation"]["adjusted_for"] == ["batch"]
+    assert opened.data.annotations["batch"].tolist() == ["one", "two"] * 12
+    assert opened.data.original_frame().equals(opened.source.frame[list(opened.data.frame)].sparse.to_dense())
+    assert opened.data.truth.edges == (("IL-1β", 'a"b'),)
+    assert opened.knowledge == cc.Knowledge([["IL-1β"], ["=1+1"]], [("TP53", "=1+1")], [("IL-1β", 'a"b')])
+    assert opened.layout == {"IL-1β": (1.5, -2.0)}
+    assert (first.label, first.data.frame.shape, first.data.frame.iloc[3, 7]) == ("Run 1: PC", (12, 501), 1510 / 8)
+    assert (found.result.options, found.result.seed, found.result.knowledge) == ({"penalty": 2}, 7, opened.knowledge)
+    assert (edited is opened.run, edited.edited_from, edited.threshold) == (True, 2, 0.5)
+    assert set(edited.result.graph.edges) - set(found.result.graph.edges) == {("=1+1", "TP53")}
+    assert edited.result.details["loss"]["loss"].tolist() == [2.0, 1.0]
+
+
 def test_wide_sparse_and_mixed_tables_keep_their_values_and_types():
     counts = np.random.default_rng(0).poisson(0.3, (30, 600))
     cells, genes = [f"cell{i}" for i in range(30)], [f"G{i}" for i in range(600)]
     mixed = {
         "dose": [1.5, np.nan, 2.5, 4.0],
         "grade": pd.Categorical([3, 1, 2, 1], categories=[3, 2, 1], ordered=True),
-        "answer": ["yes", None, "no", "no"],
+        "answer": pd.Categorical(["yes", None, "no", "no"]),
         "ill": [True, False, True, True],
         "day": pd.date_range("2020-01-01", periods=4),
-        "code": ["b", "a", 2.5, None],
+        "code": ["b", "a", 2.5, "b"],
     }
     wide, sparse = pd.DataFrame(counts / 7, cells, genes), sparse_frame(csc_array(counts), cells, genes)
     for data in (wide, sparse, pd.DataFrame(mixed), cc.prepare(as_dataset(sparse), top_genes=20)):

@@ -126,7 +126,7 @@ class Effects:
         for name in {name for target in targets for name in (target, *graph.parents[target])}:
             column = self.column(name).iloc[chosen]
             terms[name] = np.hstack(self._terms(column.fillna(column.mean()) if self.is_number(name) else column))
-        signs = {}
+        signs: dict[Edge, int] = {}
         for target in filter(self.is_number, targets):
             parents = graph.parents[target]
             found = _signs([terms[parent] for parent in parents], terms[target][:, 0]) if parents else []
@@ -155,7 +155,7 @@ class _NestedFits:
 
     def __init__(self, blocks: list[np.ndarray], response: np.ndarray) -> None:
         self.rows, ends = len(response), np.cumsum([block.shape[1] for block in blocks])
-        triangle = np.linalg.qr(np.hstack([*blocks, response]), mode="r")
+        triangle = np.asarray(np.linalg.qr(np.hstack([*blocks, response]), mode="r"))
         goal = triangle[:, ends[-1] :]
         solutions = [np.linalg.lstsq(triangle[:, :end], goal, rcond=1e-11) for end in ends]
         self.weights, self.ranks = [solution[0] for solution in solutions], [solution[2] for solution in solutions]

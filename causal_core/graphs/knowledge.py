@@ -9,6 +9,7 @@ from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from functools import cached_property
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -132,7 +133,7 @@ def _lists_of_names(given: object, field: str, example: str) -> list[tuple[str, 
     def is_list(value: object) -> bool:
         return isinstance(value, Iterable) and not isinstance(value, str | bytes)
 
-    groups = [] if given is None else list(given) if isinstance(given, Iterable) else [given]
+    groups: list[Any] = [] if given is None else list(given) if isinstance(given, Iterable) else [given]
     if not all(map(is_list, groups)):
         raise InputError(f"Give {field} as lists of names, such as {example}.")
     return [tuple(map(str, group)) for group in groups]

@@ -1,6 +1,9 @@
 """Walks through a graph, given as each variable's parents, children or neighbours."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from graphlib import TopologicalSorter
+
+import numpy as np
 
 Links = Mapping[str, Iterable[str]]
 
@@ -28,3 +31,12 @@ def path_to(previous: Mapping[str, str], end: str) -> list[str]:
 
 def shortest_path(links: Links, start: str, end: str) -> list[str]:
     return path_to(walk(links, start), end)
+
+
+def ancestor_matrix(parents: Sequence[list[int]]) -> np.ndarray:
+    """[i, j] is True where a path leads from i to j, in a DAG given as each variable's parents."""
+    above = np.zeros((len(parents), len(parents)), bool)
+    for child in TopologicalSorter(dict(enumerate(parents))).static_order():
+        above[child] = above[parents[child]].any(0)
+        above[child, parents[child]] = True
+    return above.T

@@ -65,7 +65,12 @@ def read_data(
     if decimal not in (None, ".", ","):
         raise InputError('The decimal mark must be "." or ",".')
     missing = [missing] if isinstance(missing, str) else [str(text) for text in missing or ()]
-    reading = {"genes_in_rows": genes_in_rows, "sheet": sheet, "layer": layer, "types": dict(types or {}) or None}
+    reading: dict[str, object] = {
+        "genes_in_rows": genes_in_rows,
+        "sheet": sheet,
+        "layer": layer,
+        "types": dict(types or {}) or None,
+    }
     reading |= {"missing": missing or None, "separator": separator, "decimal": decimal, "header": header}
     dialect, rules = (
         Dialect(separator=separator, decimal=decimal, header=header),

@@ -106,9 +106,6 @@ def scoreboard(graphs: dict[str, Graph], truth: Graph) -> pd.DataFrame:
     """Fewest errors first, then fewest undecided edges. Equals share a place."""
     reports = {player: compare(graph, truth) for player, graph in graphs.items()}
     marks = {player: (report.errors, report.counts["undecided"]) for player, report in reports.items()}
-    rows = [
-        (1 + sum(other < marks[player] for other in marks.values()), player, *marks[player], report.counts["correct"])
-        for player, report in reports.items()
-    ]
-    table = pd.DataFrame(rows, columns=["Place", "Player", "Errors", "Undecided", "Correct"])
+    rows = [(1 + sum(other < marks[player] for other in marks.values()), player, *marks[player]) for player in graphs]
+    table = pd.DataFrame(rows, columns=["Place", "Player", "Errors", "Undecided"])
     return table.sort_values("Place", kind="stable", ignore_index=True)

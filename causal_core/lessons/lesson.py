@@ -85,7 +85,7 @@ def _control(name: str, table: object) -> Control:
     section = Section(table, ("label", "choices"), f"[controls.{name}]")
     listed = section.take("choices", list, dict)
     if isinstance(listed, list):
-        choices = {str(value): {name: value} for value in listed}
+        choices = {f"{value:,}" if type(value) is int else str(value): {name: value} for value in listed}
     elif all(isinstance(choice, dict) and isinstance(choice.get("scenario", {}), dict) for choice in listed.values()):
         choices = {label: {name: label} | choice for label, choice in listed.items()}
     else:

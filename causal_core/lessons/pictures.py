@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from causal_core.graphs.graph import Graph
+
+Style = Literal["dots", "line", "dashes", "bars"]
 
 
 @dataclass(frozen=True)
@@ -16,7 +18,7 @@ class Series:
     """Its entry in the legend. Without one it has none."""
     x: np.ndarray | Sequence[Any]
     y: np.ndarray | Sequence[Any]
-    style: Literal["dots", "line", "dashes", "bars"]
+    style: Style
     colour: int | None = None
     """A place in the theme's palette, or None for grey."""
 
@@ -26,6 +28,7 @@ class Plot:
     x_title: str
     y_title: str
     series: Sequence[Series]
+    legend_title: str = ""
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ class Drawing:
     """With one, the two stand side by side."""
 
 
-Picture = Plot | Film | Drawing | pd.DataFrame
+Picture: TypeAlias = Plot | Film | Drawing | pd.DataFrame
 
 
 @dataclass(frozen=True)

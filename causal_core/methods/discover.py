@@ -43,6 +43,10 @@ def discover(
     estimate: Estimate = resolve_name(entry.run)(problem, entry.options_class(**options))
     nodes = tuple(dataset.frame.columns)
     edges, settling_notes = settle(estimate.edges, nodes, knowledge)
+    if problem.ranked:
+        from causal_core.methods.leaning import lean
+
+        edges = lean(edges, problem)
     return Result(
         nodes=nodes,
         edges=edges,

@@ -28,6 +28,8 @@ class Problem:
     forbidden: np.ndarray | None = None
     """[i, j] is True where knowledge rules out i → j. It and `required` are None without knowledge."""
     required: np.ndarray | None = None
+    ranked: tuple[str, ...] = ()
+    """The columns that were replaced by their ranks."""
     expression: bool = False
     """Whether the columns are genes."""
     inflation: float = 1.0
@@ -35,6 +37,11 @@ class Problem:
     seed: int = 0
     device: str = "auto"
     progress: OnProgress = ignore_progress
+
+    def trusted(self, told: np.ndarray) -> np.ndarray:
+        """Of the arrows that curves or noise tell, those that are no artefact of ranking."""
+        intact = ~np.isin(self.names, self.ranked)
+        return told & intact & intact[:, None]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -16,7 +17,7 @@ from causal_core.preparation.selection import levels
 from causal_core.preparation.symbols import find_symbol_column
 from causal_core.tabular.expression import tidy_facts
 
-TableLike = Source | pd.DataFrame
+TableLike: TypeAlias = Source | pd.DataFrame
 
 
 def add_sample_sheet(data: Dataset, sheet: TableLike) -> Dataset:

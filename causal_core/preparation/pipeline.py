@@ -47,7 +47,7 @@ def prepare(
     is not expression data is returned as it is.
     """
     data = as_dataset(data)
-    options = {
+    options: dict[str, Any] = {
         "top_genes": _check_top(top_genes),
         "normalise": normalise,
         "log": log,

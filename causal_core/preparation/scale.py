@@ -77,7 +77,8 @@ def plan_transform(
         size = np.median(found.totals[rows])
         factors = size / found.totals[rows]
         steps.append(f"The values are counts. Normalised each sample to the median library size, {size:,.0f}.")
-    if log := found.unlogged if log is None else log:
+    log = found.unlogged if log is None else log
+    if log:
         steps.append(f"Took log2(value + 1) of values that reach {found.largest:,.0f}.")
     return Transform(rows=rows, factors=factors, log=log), steps
 

@@ -95,7 +95,9 @@ def _mask_codes(table: pd.DataFrame, missing: Collection[str]) -> pd.DataFrame:
 def _convert(column: pd.Series, wanted: ColumnType | None, rules: CellRules, notes: list[str]) -> pd.Series:
     """A column that is not plain numbers, as numbers if it is meant to be, or else as tidy text."""
     if column.dtype.kind in "iuf":
-        return pd.Series(column.to_numpy(float, na_value=np.nan), column.index, name=column.name)
+        plain = column.to_numpy(float, na_value=np.nan)
+        whole = column.dtype.kind != "f" and not column.hasnans
+        return pd.Series(plain.astype(np.int64) if whole else plain, column.index, name=column.name)
     if column.dtype.kind == "b" and wanted == "continuous":
         return column.astype(float)
     if wanted != "continuous" and (column.dtype.kind in "bmM" or isinstance(column.dtype, pd.CategoricalDtype)):

@@ -46,7 +46,7 @@ _SAMPLE_ID = re.compile(
 _MONTH = "Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec"
 EXCEL_DATE = re.compile(
     rf"\d\d?[-. ]+({_MONTH}|Mrz|Okt|Dez)(-\d+)?|({_MONTH})-\d\d|\d{{4}}-\d\d-\d\d( 00:00:00)?"
-    r"|\d\d?[/.]\d\d?[/.]\d{{2,4}}",
+    r"|\d\d?[/.]\d\d?[/.]\d{2,4}",
     re.I,
 )
 

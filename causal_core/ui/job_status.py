@@ -1,5 +1,6 @@
 """A job on the page: its place in the queue, its progress, Cancel, and how it ended."""
 
+from collections.abc import Callable
 from concurrent import futures
 from typing import Any
 
@@ -13,8 +14,11 @@ POLL_SECONDS = 0.4
 QUICK_JOB_SECONDS = 0.25
 
 
-def job_result(job: Job | None, label: str) -> Any | None:
-    """The job's result. Without one it shows the progress, and reruns the page at the end, or says what happened."""
+def job_result(job: Job | None, label: str, forget: Callable[[], object] | None = None) -> Any | None:
+    """The job's result. Without one it shows the progress, and reruns the page at the end, or says what happened.
+
+    With `forget`, which makes the page start the job anew, a failure comes with a button.
+    """
     if job is None:
         return None
     futures.wait([job], QUICK_JOB_SECONDS)
@@ -24,6 +28,9 @@ def job_result(job: Job | None, label: str) -> Any | None:
         return job.result()
     else:
         show_failure(job, label)
+        if forget and st.button("Try again", key=f"again {label}"):
+            forget()
+            st.rerun()
     return None
 
 
@@ -39,7 +46,9 @@ def _watch(job: Job, label: str) -> None:
     if job.done():
         st.rerun()
     progress_bar(job, label)
-    st.button("Cancel", key=f"cancel {label}", on_click=job.cancel)
+    if st.button("Cancel", key=f"cancel {label}"):
+        job.cancel()
+        st.rerun()
 
 
 def progress_bar(job: Job, label: str) -> None:

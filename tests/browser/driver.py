@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import psutil
 from playwright.sync_api import expect, sync_playwright
 
 ROOT = Path(__file__).parents[2]
@@ -54,6 +55,13 @@ class Server:
             time.sleep(0.02)
         self.process.kill()
         raise RuntimeError(f"The server did not start:\n{self.log}")
+
+    def wait_until_idle(self):
+        """A new server spends its first seconds warming its workers."""
+        before, spent = -1, 0
+        while spent - before > 0.02:
+            time.sleep(1)
+            before, spent = spent, sum(each.cpu_times().user for each in psutil.Process(self.process.pid).children())
 
     def __exit__(self, *failure):
         self.process.terminate()
@@ -131,6 +139,10 @@ class Visitor:
 
     def sees(self, text):
         expect(self.page.get_by_text(text).locator("visible=true").first).to_be_visible()
+
+    def upload(self, label, name, text):
+        box = self.page.get_by_test_id("stFileUploader").filter(has_text=label).locator("input")
+        box.set_input_files({"name": name, "mimeType": "text/plain", "buffer": text.encode()})
 
     def download(self, label):
         with self.page.expect_download() as pending:

@@ -76,7 +76,8 @@ def test_a_gpl_table_names_the_probes_and_the_strongest_probe_stands_for_its_gen
     probes = read("ID_REF,GSM1,GSM2,GSM3\n1_at,1.5,2,3\n2_at,7.5,8,9\n3_at,4.5,5,7\n4_at,1.5,5,2\n")
     gpl = (
         "^Annotation\n#ID = probe\n!platform_table_begin\nID\tGene title\tGene symbol\n4_at\tunknown\t\n"
-        "1_at\ttumor protein\tTP53\n2_at\ttumor protein\tTP53\n3_at\tdiscoidin domain\tDDR1 /// MIR4640\n!platform_table_end\n"
+        "1_at\ttumor protein\tTP53\n2_at\ttumor protein\tTP53\n3_at\tdiscoidin domain\tDDR1 /// MIR4640\n"
+        "!platform_table_end\n"
     )
     truth = cc.Graph.from_edges([("TP53", "3_at")])
     data = cc.prepare(replace(probes, truth=truth), symbols=Upload("GPL.annot", gpl.encode()))

@@ -8,7 +8,26 @@ from causal_core.tabular.orientation import UnclearOrientationError
 from tests.files import SYMBOLS, counts, read
 
 PATIENTS = [f"P{number:03}" for number in range(30)]
-LINES = ["A549", "HELA", "MCF7", "HCT116", "K562", "U2OS", "PC3", "HT29", "T47D", "SW480", "H1299", "DU145", "HL60", "U87", "A375", "RKO", "SKBR3", "BT474"]
+LINES = [
+    "A549",
+    "HELA",
+    "MCF7",
+    "HCT116",
+    "K562",
+    "U2OS",
+    "PC3",
+    "HT29",
+    "T47D",
+    "SW480",
+    "H1299",
+    "DU145",
+    "HL60",
+    "U87",
+    "A375",
+    "RKO",
+    "SKBR3",
+    "BT474",
+]
 
 
 def table(corner, rows, columns):

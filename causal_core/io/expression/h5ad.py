@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
-from typing import IO
+from typing import IO, TypeAlias
 
 import h5py
 import numpy as np
@@ -15,7 +15,7 @@ from causal_core.io.limits import MAX_CELLS, MAX_COLUMNS, check_shape
 from causal_core.matrix import sparse_frame
 from causal_core.tabular.expression import Expression
 
-Stored = h5py.Dataset | h5py.Group
+Stored: TypeAlias = h5py.Dataset | h5py.Group
 _PIECE = 8_000_000
 
 
@@ -51,7 +51,8 @@ def _read_anndata(file: h5py.File, layer: str | None) -> tuple[Expression, list[
     chosen = _choose(kinds) if layer is None else layer
     if chosen not in matrices:
         raise InputError(f'The file has no matrix "{chosen}". Choose from {quoted(matrices)}.')
-    check_shape(*_shape(matrices[chosen]), stored=0)
+    rows, columns = _shape(matrices[chosen])
+    check_shape(rows, columns, stored=0)
     samples = _facts(file, "obs")
     genes = _facts(file, places["raw"][:-1] + "var" if chosen == "raw" else "var")
     others = ", ".join(f'"{name}" holds {kind}' for name, kind in kinds.items() if name != chosen)

@@ -47,7 +47,7 @@ def _evenness(text: str, separator: str) -> int:
 
 def _split(text: str, separator: str) -> list[Row]:
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-    rows = []
+    rows: list[Row] = []
     for raw in reader:
         cells = [unescape_cell(cell.strip()) for cell in raw]
         while cells and not cells[-1]:

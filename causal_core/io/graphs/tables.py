@@ -148,7 +148,9 @@ def _read_matrix(header: Row, body: list[Row], flip: bool) -> Graph | None:
     found = Collector()
     found.name(*titles, *labels)
     edges = [
-        edge for row, *rest in zip(body, labels, values, strict=True) for edge in _entries(row.line, titles, *rest)
+        edge
+        for row, label, cells in zip(body, labels, values, strict=True)
+        for edge in _entries(row.line, titles, label, cells)
     ]
     symmetric = set(edges) == {(b, a) for a, b in edges}
     for source, target in edges:

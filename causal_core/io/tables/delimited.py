@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from io import StringIO
 from itertools import islice
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -78,7 +79,7 @@ def read_delimited(text: str, dialect: Dialect) -> Table:
     )
 
 
-def _reader(lines: Iterable[str], separator: str) -> "csv._reader":
+def _reader(lines: Iterable[str], separator: str) -> Any:
     if separator == " ":
         lines = (line.strip() + "\n" for line in lines)
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)

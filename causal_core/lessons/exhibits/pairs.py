@@ -6,11 +6,11 @@ import numpy as np
 
 from causal_core.dataset import Dataset
 from causal_core.lessons.exhibits.measures import CHANCE, curve_leftover, numbers, partial_correlation, regress
-from causal_core.lessons.pictures import Finding, Plot, Series
+from causal_core.lessons.pictures import Finding, Plot, Series, Style
 from causal_core.options import option
 
 MOST_DOTS = 1_000
-SLICES = {"low": (0.08, 0.2), "middle": (0.44, 0.56), "high": (0.8, 0.92)}
+SLICES = {"low": (0.08, 0.2), "mid": (0.44, 0.56), "high": (0.8, 0.92)}
 """Quantiles of the variable that is held fixed. A slice is narrow, so that it hardly varies inside one."""
 BANDS = 5
 
@@ -27,27 +27,14 @@ class Scatter:
         correlation, chance = partial_correlation(x, y, given)
         slope = float(regress(y, np.column_stack([x, given]))[0][0])
         if len(self.given) == 1:
-            series = [_dots(x, y), *self._slices(x, y, given[:, 0], slope)]
+            overall = _line(x, y, regress(y, x[:, None])[0][0], style="dashes")
+            plot = Plot(self.x, self.y, [_dots(x, y), overall, *_slices(x, y, given[:, 0], slope)], self.given[0])
         else:
             if self.given:
                 x, y = regress(x, given)[1], regress(y, given)[1]
-            series = [_dots(x, y, colour=0), _line(x, y, slope, colour=5)]
-        rest = ", unexplained part" if len(self.given) > 1 else ""
-        plot = Plot(self.x + rest, self.y + rest, series)
+            rest = ", unexplained part" if self.given else ""
+            plot = Plot(self.x + rest, self.y + rest, [_dots(x, y, colour=0), _line(x, y, slope, colour=5)])
         return Finding(plot, {"correlation": correlation, "slope": slope, "linked": chance < CHANCE})
-
-    def _slices(self, x: np.ndarray, y: np.ndarray, given: np.ndarray, slope: float) -> list[Series]:
-        """All slices share the slope that holds `given` fixed."""
-        if len(levels := np.unique(given)) <= len(SLICES):
-            slices = {f"= {level:g}": given == level for level in levels}
-        else:
-            bounds = {name: np.quantile(given, span, method="nearest") for name, span in SLICES.items()}
-            slices = {name: (low <= given) & (given <= high) for name, (low, high) in bounds.items()}
-        series = []
-        for colour, (name, rows) in enumerate(slices.items()):
-            series.append(_dots(x[rows], y[rows], colour=colour, name=f"{self.given[0]} {name}"))
-            series.append(_line(x[rows], y[rows], slope, colour=colour))
-        return series
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,6 +64,20 @@ class Leftover:
         return Finding(Plot(self.cause, f"{self.effect} left over", series), found)
 
 
+def _slices(x: np.ndarray, y: np.ndarray, given: np.ndarray, slope: float) -> list[Series]:
+    """All slices share the slope that holds `given` fixed."""
+    if len(levels := np.unique(given)) <= len(SLICES):
+        slices = {f"{level:g}": given == level for level in levels}
+    else:
+        bounds = {name: np.quantile(given, span, method="nearest") for name, span in SLICES.items()}
+        slices = {name: (low <= given) & (given <= high) for name, (low, high) in bounds.items()}
+    series = []
+    for colour, (name, rows) in enumerate(slices.items()):
+        series.append(_dots(x[rows], y[rows], colour=colour, name=name))
+        series.append(_line(x[rows], y[rows], slope, colour=colour))
+    return series
+
+
 def _band(values: np.ndarray) -> np.ndarray:
     return np.searchsorted(np.quantile(values, np.arange(1, BANDS) / BANDS), values)
 
@@ -86,6 +87,6 @@ def _dots(x: np.ndarray, y: np.ndarray, *, colour: int | None = None, name: str 
     return Series(name, x[shown], y[shown], "dots", colour)
 
 
-def _line(x: np.ndarray, y: np.ndarray, slope: float, *, colour: int) -> Series:
+def _line(x: np.ndarray, y: np.ndarray, slope: float, *, colour: int | None = None, style: Style = "line") -> Series:
     ends = np.array([x.min(), x.max()])
-    return Series("", ends, y.mean() + slope * (ends - x.mean()), "line", colour)
+    return Series("", ends, y.mean() + slope * (ends - x.mean()), style, colour)

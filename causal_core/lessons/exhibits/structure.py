@@ -11,7 +11,7 @@ from causal_core.dataset import Dataset
 from causal_core.errors import InputError
 from causal_core.graphs.equivalence import Pdag
 from causal_core.graphs.graph import Graph
-from causal_core.lessons.exhibits.measures import numbers, regress, spell_edges, true_graph
+from causal_core.lessons.exhibits.measures import numbers, regress, true_graph
 from causal_core.lessons.pictures import Drawing, Finding
 
 MOST_EDGES_TURNED = 5
@@ -40,7 +40,7 @@ class Orientations:
         best = [dag for dag, gap in zip(dags, behind, strict=True) if gap < ROUNDING]
         table = pd.DataFrame(
             {
-                "Graph": [spell_edges(dag.edges) + (" (true)" if dag == truth else "") for dag in dags],
+                "Graph": [_spell(dag, truth) for dag in dags],
                 "Fitted equations": equations,
                 "Log-likelihood": np.round(fits, 2),
             }
@@ -54,6 +54,13 @@ class Orientations:
             "mixed_wrong": sum(mixture not in best for mixture in mixtures) / len(mixtures),
         }
         return Finding(table.iloc[np.argsort(behind.round(6), kind="stable")], found)
+
+
+def _spell(dag: Graph, truth: Graph) -> str:
+    """Each pair stands in the same order in every row, so that only the arrows differ."""
+    pairs = (sorted(edge, key=dag.nodes.index) for edge in dag.edges)
+    arrows = ", ".join(f"{a} {'→' if (a, b) in dag.edges else '←'} {b}" for a, b in pairs)
+    return f"{arrows} (true)" if dag == truth else arrows
 
 
 def _fit(dag: Graph, frame: pd.DataFrame) -> tuple[float, str]:

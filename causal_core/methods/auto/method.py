@@ -47,11 +47,8 @@ def run(problem: Problem, options: AutoOptions) -> Estimate:
         return _searched(problem, fit, "the columns mix numbers and categories")
     if fit.splines == 1:
         return _searched(problem, fit, "curves fit no better")
-    if fit.changed_pairs <= FEW_PAIRS:
-        return _searched(problem, fit, "curves fit better than lines, and change too few edges to call for more")
-    return (_for_curves(problem, fit) if affordable else None) or _searched(
-        problem, fit, "curves fit better than lines"
-    )
+    rival = _for_curves(problem, fit) if affordable else None
+    return rival or _searched(problem, fit, "curves fit better than lines")
 
 
 def _within(problem: Problem, start: float, end: float) -> Problem:
@@ -98,15 +95,22 @@ def _for_categories(problem: Problem, fit: order.Fit) -> Estimate | None:
 def _for_curves(problem: Problem, fit: order.Fit) -> Estimate | None:
     if len(problem.names) > MOST_VARIABLES_FOR_PAIRE:
         return _try_d3pm(problem)
-    judge, paire = Judge(problem), _run("paire", _within(problem, 0.3, 0.4))
+    judge = Judge(problem)
+    uneven = judge.unevenness(fit.dag) > UNEVEN
+    if uneven and fit.changed_pairs <= FEW_PAIRS:
+        # Uneven noise rules out D³PM, and it cannot have bought the search many false edges.
+        return None
+    paire = _run("paire", _within(problem, 0.3, 0.4))
     dag, told = direct(settled_dag(paire.edges, problem.names), order.decided(problem), judge)
     joint = _chosen(
-        "paire", _with_arrows(problem, paire, dag, told), "effects are curved, and its graph predicts the data best"
+        "paire",
+        _with_arrows(problem, paire, dag, problem.trusted(told)),
+        "effects are curved, and its graph predicts the data best",
     )
     lead = judge.lead(dag, fit.dag)
     if lead > FAR_AHEAD:
         return joint
-    if judge.unevenness(fit.dag) > UNEVEN:
+    if uneven:
         # A likelihood that takes noise to be even buys its fit with false edges, so its lead counts for little.
         because = "effects are curved and the noise varies with the causes, which misleads the other methods"
         return joint if lead > 0 else _chosen("paire", paire, because) if lead > FAR_BEHIND else None

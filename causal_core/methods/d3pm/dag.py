@@ -4,10 +4,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from causal_core.graphs.paths import ancestor_matrix
 from causal_core.methods.d3pm.encoder import CHANNELS
 from causal_core.methods.d3pm.family import Change, Family, Offer, Review, allowed_edges
 from causal_core.methods.d3pm.model import Model
-from causal_core.methods.d3pm.paths import ancestors, path_between
+from causal_core.methods.d3pm.paths import path_between
 from causal_core.methods.d3pm.review import review
 from causal_core.methods.protocol import Problem
 
@@ -78,7 +79,7 @@ class Dag:
 
     def _review(self) -> None:
         """Bring the reviews, and each variable's ancestors, up to date."""
-        self.ancestors = ancestors(self.families)
+        self.ancestors = ancestor_matrix([family.parents for family in self.families])
         stale = [family for family in self.families if family not in self.reviews]
         children = [family.child for family in stale]
         allowed = self.allowed.T[children]

@@ -46,7 +46,7 @@ def _estimate(problem: Problem, options: D3pmOptions, device: str, cells: int) -
         marks, confidence = strongest_dag(sizes, GAMMA), sizes / (sizes + GAMMA)
         notes = ("The paper's recipe takes all noise to be of equal size, so its arrows depend on the columns' units.",)
     else:
-        marks, confidence = verdict(train(problem, options, device, cells, reporter), problem.names)
+        marks, confidence = verdict(train(problem, options, device, cells, reporter), problem)
     reporter.send(1, "Trained")
     details = {"loss": pd.DataFrame({"step": np.arange(len(reporter.losses)), "loss": reporter.losses})}
     return Estimate.from_matrices(

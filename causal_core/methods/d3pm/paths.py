@@ -1,21 +1,10 @@
 """Paths in a graph that is held as one family per variable."""
 
 from collections.abc import Mapping, Sequence
-from graphlib import TopologicalSorter
 
 import numpy as np
 
 from causal_core.methods.d3pm.family import Family
-
-
-def ancestors(families: Sequence[Family]) -> np.ndarray:
-    """[i, j] is True where a path leads from i to j."""
-    above = np.zeros((len(families), len(families)), bool)
-    for child in TopologicalSorter({family.child: family.parents for family in families}).static_order():
-        if parents := families[child].parents:
-            above[child] = above[parents].any(0)
-            above[child, parents] = True
-    return above.T
 
 
 def path_between(

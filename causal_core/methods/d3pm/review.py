@@ -21,7 +21,8 @@ def review(model: Model, families: Sequence[Family], allowed: np.ndarray, acycli
 
     Descendants look like good parents and would crowd out the real ones, so each kind gets places of its own.
     """
-    place, reviews = {family: index for index, family in enumerate(families)}, {}
+    place = {family: index for index, family in enumerate(families)}
+    reviews: dict[Family, Review] = {}
     for group in _groups(model, families):
         scanned = evidence.scan([trained.fit for _, trained in group], model.channels)
         for (members, trained), promise in zip(group, scanned.split([len(held) for held, _ in group]), strict=True):

@@ -5,15 +5,15 @@ import math
 import numpy as np
 
 from causal_core.methods.d3pm.dag import Dag
-from causal_core.methods.protocol import equivalence_marks
+from causal_core.methods.protocol import Problem, equivalence_marks
 
 DIRECTION_NATS = 1.0
 UNEVEN_NATS = 5.0
 
 
-def verdict(dag: Dag, names: tuple[str, ...]) -> tuple[np.ndarray, np.ndarray]:
+def verdict(dag: Dag, problem: Problem) -> tuple[np.ndarray, np.ndarray]:
     """The marks, and a confidence for each edge and each pair that came near to being one."""
-    edges = np.zeros((len(names), len(names)), bool)
+    edges = np.zeros_like(dag.required)
     confidence = np.zeros(edges.shape, np.float32)
     for family in dag.families:
         child, count = family.child, len(family.edges)
@@ -24,8 +24,8 @@ def verdict(dag: Dag, names: tuple[str, ...]) -> tuple[np.ndarray, np.ndarray]:
             # A descendant predicts its ancestor well without causing it.
             ceiling = 0.25 if dag.ancestors[child, source] else 0.49
             confidence[source, child] = min(ceiling, _share(offer.gain, dag.prices[count]))
-    known = dag.required | ~dag.allowed.T | _told_by_shape(dag)
-    return equivalence_marks(edges, names, known), confidence
+    known = dag.required | ~dag.allowed.T | problem.trusted(_told_by_shape(dag))
+    return equivalence_marks(edges, problem.names, known), confidence
 
 
 def _share(worth: float, price: float) -> float:

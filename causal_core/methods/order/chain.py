@@ -42,7 +42,8 @@ class Chain:
         self.score, self.frozen, self.rng = score, frozen, rng
         self.edge_price = max(score.per_edge + score.per_parameter * score.as_cause[:, 1].mean(), 10)
         self.scratch = make_scratch(score, int(required.sum(1).max(initial=0)))
-        self.walk = Walk(required, *np.zeros((4, variables), np.int64), np.ones(variables, bool))
+        order, place, family, trial = np.zeros((4, variables), np.int64)
+        self.walk = Walk(required, order, place, family, trial, np.ones(variables, bool))
         self.codes = rng.integers(1 << 62, size=2 * variables)
         self.parents = np.zeros_like(frozen)
         self.effort = 0.0

@@ -45,20 +45,24 @@ class Likelihood:
         self.values = self.values[:: 1 + (len(self.values) - 1) // MOST_ROWS]
         self.enough = ENOUGH_EVIDENCE * (2 if self.splines > 1 else 1)
 
-    def _basis(self, j: int) -> np.ndarray:
+    def basis(self, j: int) -> np.ndarray:
         if j not in self._bases:
             self._bases[j] = basis(self.values[:, j], self.levels[j], self.splines)
         return self._bases[j]
+
+    def residual(self, child: int, parents: set[int]) -> np.ndarray:
+        centred = self.values[:, child] - self.values[:, child].mean()
+        if not parents:
+            return centred
+        design = np.hstack([self.basis(j) for j in sorted(parents)])
+        gram = design.T @ design + 1e-13 * np.eye(design.shape[1])
+        return centred - design @ np.linalg.solve(gram, centred @ design)
 
     def fit(self, child: int, parents: set[int]) -> tuple[float, float]:
         """The Gaussian log likelihood, and what the residual's shape adds to it."""
         key = (child, frozenset(parents))
         if key not in self._fits:
-            residual = self.values[:, child] - self.values[:, child].mean()
-            if parents:
-                design = np.hstack([self._basis(j) for j in sorted(parents)])
-                gram = design.T @ design + 1e-13 * np.eye(design.shape[1])
-                residual = residual - design @ np.linalg.solve(gram, residual @ design)
+            residual = self.residual(child, parents)
             rows, spread = len(residual), max(float(residual.std()), np.finfo(float).tiny)
             self._fits[key] = -rows * np.log(spread), rows * negentropy(residual)
         return self._fits[key]

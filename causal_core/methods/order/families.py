@@ -101,7 +101,7 @@ def climb(score: Score, scratch: Scratch, memo: Families, place: np.ndarray, chi
         if change < 0:
             return family
         key = memo.keys[family] ^ memo.codes[change]
-        changed = np.int64(memo.slots[free_slot(memo.slots, memo.keys, key)])
+        changed = ZERO + memo.slots[free_slot(memo.slots, memo.keys, key)]
         if not changed:
             if is_full(memo):
                 return family

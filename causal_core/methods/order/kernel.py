@@ -1,17 +1,18 @@
 """How the search's kernels are compiled, and the record that every score reads."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
 
 # The kernels allocate nothing, so they need no reference counting, which would slow both the calls and the compiler.
 # Numba's cache watches only the file of the entry point: after editing a kernel, delete __pycache__.
-_OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 entry_point = njit(cache=True, **_OPTIONS)
-kernel = njit(no_cpython_wrapper=True, fastmath={"contract"}, **_OPTIONS)
+_INNER: dict[str, Any] = {"no_cpython_wrapper": True, "fastmath": {"contract"}}
+kernel = njit(**_OPTIONS, **_INNER)
 
-ZERO = np.int64(0)
+ZERO: Any = np.int64(0)
 """Passing a literal 0 would make numba compile the callee a second time."""
 
 LINEAR, BLOCKS, COUNTS = range(3)

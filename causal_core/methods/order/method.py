@@ -9,7 +9,7 @@ from causal_core.methods.order.directions import Likelihood, direct
 from causal_core.methods.order.evidence import estimate
 from causal_core.methods.order.options import OrderOptions
 from causal_core.methods.order.search import Found, search
-from causal_core.methods.order.shape import shows_curvature
+from causal_core.methods.order.shape import leaves_curvature, shows_curvature
 from causal_core.methods.protocol import Estimate, Problem, equivalence_marks
 from causal_core.progress import Progress
 
@@ -68,6 +68,8 @@ def best_fit(problem: Problem, options: OrderOptions) -> Fit:
     if options.effects == "auto" and not shows_curvature(problem.values, problem.levels):
         return _fit(problem, options, 1, options.kicks, (0, 1))
     straight = _fit(problem, options, 1, options.kicks, (0, 0.2)) if options.effects == "auto" else None
+    if straight and not leaves_curvature(straight.likelihood, straight.dag):
+        return straight
     to_beat = straight.cost() if straight else np.inf
     cost, best_size, order = np.inf, sizes[0], None
     for at, size in enumerate(sizes):
@@ -108,7 +110,8 @@ def _fit(
         progress=lambda done: problem.progress(Progress(span[0] + done * (span[1] - span[0]), message)),
     )
     likelihood = Likelihood(problem.values, problem.levels, splines)
-    return Fit(splines, found, *direct(found.dag, decided(problem), likelihood), likelihood)
+    dag, told = direct(found.dag, decided(problem), likelihood)
+    return Fit(splines, found, dag, problem.trusted(told), likelihood)
 
 
 def decided(problem: Problem) -> np.ndarray:

@@ -1,31 +1,49 @@
-"""A quick look at whether any effect is curved."""
+"""Quick looks at whether any effect is curved. If none is, no time is spent on curves."""
 
 import numpy as np
 
+from causal_core.graphs.paths import ancestor_matrix
+from causal_core.methods.order.directions import MOST_ROWS, Likelihood
 from causal_core.methods.order.scores import standardised
 
 MOST_COLUMNS = 400
-MOST_ROWS = 20_000
 
 
 def shows_curvature(values: np.ndarray, levels: np.ndarray) -> bool:
-    """Whether a bend in one column predicts another column, or what the rest leave of it, beyond chance.
-
-    Jointly Gaussian data show none, and then no time is spent on curves.
-    """
-    numbers = np.flatnonzero(levels == 0)
-    if not len(numbers):
-        return False
-    values = values[:: 1 + (len(values) - 1) // MOST_ROWS]
-    rows = len(values)
-    effects = standardised(values)
-    causes = effects[:, numbers[:: 1 + (len(numbers) - 1) // MOST_COLUMNS]]
-    z = causes * np.sqrt(rows)
-    bell = np.exp(-z * z / 2)
-    bends = np.hstack([standardised(bend - causes * np.einsum("ij,ij->j", bend, causes)) for bend in (bell, z * bell)])
-    largest = np.abs(effects.T @ bends).max()
+    """Whether a bend in one column predicts another column, or what the rest leave of it."""
+    effects = standardised(values[:: 1 + (len(values) - 1) // MOST_ROWS])
+    rows, (_, bends) = len(effects), _bends(effects, levels)
+    shared = [effects.T @ bends]
     if 4 * len(levels) <= min(rows, 4 * MOST_COLUMNS):
         precision = np.linalg.inv(effects.T @ effects + 1e-12 * np.eye(len(levels)))
-        largest = max(largest, np.abs(standardised(effects @ precision).T @ bends).max())
-    tests = 2 * len(levels) * bends.shape[1]
-    return bool(-rows * np.log1p(-min(largest**2, 0.999)) > 2 * np.log(tests) + 3)
+        shared.append(standardised(effects @ precision).T @ bends)
+    return _beyond_chance(shared, rows)
+
+
+def leaves_curvature(lines: Likelihood, dag: np.ndarray) -> bool:
+    """Whether a bend in a column predicts the residual of one that it does not descend from.
+
+    A line with skewed noise looks curved backwards, and a curve may then fit as well. The line should win.
+    """
+    parents = [np.flatnonzero(column).tolist() for column in dag.T]
+    numbers = np.flatnonzero(lines.levels == 0).tolist()
+    residuals = standardised(np.transpose([lines.residual(j, set(parents[j])) for j in numbers]))
+    causes, bends = _bends(standardised(lines.values), lines.levels)
+    dependent = ancestor_matrix(parents) | np.eye(len(dag), dtype=bool)
+    return _beyond_chance([residuals.T @ bends * ~dependent[np.ix_(numbers, causes)]], len(residuals))
+
+
+def _bends(columns: np.ndarray, levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Which column each bend belongs to, and the bends: an even and an odd one, free of the column's own line."""
+    numbers = np.flatnonzero(levels == 0)
+    numbers = numbers[:: 1 + (len(numbers) - 1) // MOST_COLUMNS]
+    causes = columns[:, numbers]
+    z = causes * np.sqrt(len(causes))
+    bell = np.exp(-z * z / 2)
+    bends = [standardised(bend - causes * np.einsum("ij,ij->j", bend, causes)) for bend in (bell, z * bell)]
+    return np.tile(numbers, 2), np.hstack(bends)
+
+
+def _beyond_chance(correlations: list[np.ndarray], rows: int) -> bool:
+    largest = max(np.abs(each).max() for each in correlations)
+    return bool(-rows * np.log1p(-min(largest**2, 0.999)) > 2 * np.log(2 * correlations[0].size) + 3)

@@ -28,7 +28,7 @@ def read_tensors(path: Path) -> tuple[dict[str, torch.Tensor], Recipe]:
         with safe_open(path, "pt") as file:
             fields: dict[str, Any] = json.loads(file.metadata()["recipe"])
             fields = {name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()}
-            recipe = Recipe(**fields | {"architecture": Architecture(**fields["architecture"])})
+            recipe = Recipe(architecture=Architecture(**fields.pop("architecture")), **fields)
             return {name: file.get_tensor(name).clone() for name in file.keys()}, recipe  # noqa: SIM118
     except (OSError, SafetensorError, ValueError, TypeError, KeyError, AttributeError) as error:
         raise _not_weights(path) from error

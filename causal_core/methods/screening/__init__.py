@@ -35,6 +35,7 @@ def screen(data: Dataset, seed: int = 0, *, keep_tails: bool = False) -> tuple[P
         values=table.values,
         names=tuple(table.names),
         levels=table.levels,
+        ranked=table.ranked,
         seed=seed,
         expression=data.is_expression,
         inflation=inflation,

@@ -22,6 +22,7 @@ class Table:
     names: np.ndarray
     levels: np.ndarray
     notes: list[str] = field(default_factory=list)
+    ranked: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, data: Dataset) -> Table:
@@ -36,13 +37,9 @@ class Table:
         values = np.zeros((len(data.frame), len(names)), order="F")
         values[:, numbers] = _as_numbers(data.frame[names[numbers]])
         table = cls(values, names, np.zeros(len(names), np.int64))
-        for j in np.flatnonzero(kinds == "categorical"):
-            table.recode(
-                j,
-                data.frame[names[j]].replace([np.inf, -np.inf], np.nan)
-                if data.frame[names[j]].dtype.kind == "f"
-                else data.frame[names[j]],
-            )
+        for j in np.flatnonzero(kinds == "categorical").tolist():
+            column = data.frame[names[j]]
+            table.recode(j, column.replace([np.inf, -np.inf], np.nan) if column.dtype.kind == "f" else column)
         table.leave_out(kinds == "label", "IDs, dates and free text describe a row and are not modelled")
         table.leave_out(
             table.levels > min(MOST_LEVELS, max(len(values) // 2, 5)),
@@ -69,7 +66,7 @@ class Table:
 
     def keep_rows(self, rows: np.ndarray) -> None:
         self.values = self.values[rows]
-        for j in np.flatnonzero(self.levels):
+        for j in np.flatnonzero(self.levels).tolist():
             self.recode(j, self.values[:, j])
         leave_out_constants(self)
 

@@ -46,9 +46,10 @@ def unskew(table: Table) -> None:
         table.values[:: 1 + len(table.values) // TRIAL_ROWS, tried], strong[tried], skewed[tried]
     ):
         table.values[:, skewed] = normal_scores(table.values[:, skewed])
+        table.ranked = tuple(table.names[skewed])
         table.notes.append(
-            f"Replaced the skewed values of {quoted(table.names[skewed])} by their ranks on a normal scale, "
-            "so that a few large values cannot decide an edge."
+            f"Replaced the skewed values of {quoted(table.ranked)} by their ranks on a normal scale, so that a few "
+            "large values cannot decide an edge. Ranks bend every curve, so no curve directs an edge at these columns."
         )
 
 

@@ -19,7 +19,7 @@ def choose_source(workspace: Workspace) -> None:
         "Source", list(doors), required=True, key="data source", label_visibility="collapsed", persist_state="session"
     )
     with shown_errors():
-        doors[door](workspace)
+        doors[door or "Examples"](workspace)
 
 
 def _door_of_current_data(workspace: Workspace) -> str:

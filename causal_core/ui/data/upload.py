@@ -43,7 +43,7 @@ def upload_form(workspace: Workspace) -> None:
 
 def _refusal(workspace: Workspace, file: OpenFile) -> None:
     """The message, with its remedies as buttons."""
-    refusal, remedies = file.refusal, {}
+    refusal, remedies = file.refusal, dict[str, dict[str, object]]()
     if isinstance(refusal, UnclearOrientationError):
         remedies = {"Each row is a gene": {"genes_in_rows": True}, "Each row is a sample": {"genes_in_rows": False}}
     elif isinstance(refusal, TextAmongNumbersError):

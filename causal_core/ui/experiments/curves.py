@@ -78,6 +78,7 @@ def _dots(label: str, x: np.ndarray, y: pd.Series, runs: list[list[Any]]) -> dic
         "customdata": runs,
         "mode": "markers",
         "marker": {"color": COLOURS[label], "size": 8, "opacity": 0.65},
+        "cliponaxis": False,
         "legendgroup": label,
         "showlegend": False,
         "hovertemplate": f"{label}, seed %{{customdata[2]}}: %{{y:.3~f}}<br>Click to open its graph<extra></extra>",

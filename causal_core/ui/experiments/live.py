@@ -21,7 +21,7 @@ from causal_core.ui.text import markdown_safe
 from causal_core.ui.workspace import Workspace
 
 REDRAW_SECONDS = 1.0
-CHART_HEIGHT = 360
+CHART_HEIGHT = 320
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,7 @@ def _every_run(workspace: Workspace, sweep: Sweep, table: pd.DataFrame) -> None:
         st.caption("Tick a row to open its graph.")
         shown = table.dropna(axis="columns", how="all").rename(columns=METRICS)
         ticked = st.dataframe(shown, hide_index=True, on_select="rerun", selection_mode="single-row")
-        st.download_button("Download as CSV", lambda: csv_bytes(table), "sweep.csv", on_click="ignore")
+        st.download_button("Download the runs", lambda: csv_bytes(table), "sweep.csv", on_click="ignore")
     ((setting, values),) = sweep.vary.items()
     for _, run in table.iloc[ticked["selection"]["rows"]].iterrows():
         _open_run(workspace, sweep, values.index(run[setting]), run["method"], int(run["seed"]))

@@ -39,7 +39,7 @@ _KEPT: dict[str, Any] = {"persist_state": "session"}
 
 def choose_sweep() -> Sweep:
     choices = [*AXES, *presets()]
-    what, values, methods, seeds = st.columns([5, 6, 6, 2])
+    what, values, methods, seeds = st.columns([5, 5, 8, 2])
     choice = what.selectbox("Experiment", choices, format_func=_experiment_label, key="experiment", **_KEPT)
     if choice in presets():
         return presets()[choice]
@@ -64,8 +64,9 @@ def _values(setting: str) -> list[Any]:
 
 
 def typed_numbers(text: str, kind: type) -> list[Any]:
-    """A comma inside a number, as in 1,000 or 0,5, could mean two things, so it is refused."""
-    if ambiguous := re.search(r"\d+,0\d+|(?<![\d.])0,\d+", text):
+    """A bare comma may be part of a number, as in 1,000 or 0,5. Where that is plausible, it is refused."""
+    spaced = re.search(r"[\s;]", text.strip())
+    if ambiguous := re.search(r"\d+,\d+" if spaced else r"\d+,0\d+|^\d,\d+$", text.strip()):
         raise InputError(f'"{ambiguous[0]}" could be one number or two. Write 1000 and 0.5, with ", " between numbers.')
     try:
         return sorted(kind(word) for word in re.findall(r"[^\s,;]+", text))

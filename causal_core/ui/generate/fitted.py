@@ -95,8 +95,4 @@ def computed(workspace: Workspace, label: str, task: Task, *args: Any, **kwargs:
     if workspace.memory.get(label) != (args, kwargs):
         workspace.memory[label] = (args, kwargs)
         futures.wait([workspace.submit(label, task, *args, **kwargs)], PATIENCE_SECONDS)
-    job = workspace.jobs[label]
-    result = job_result(job, label)
-    if job.done() and not job.succeeded:
-        st.button("Try again", key=f"again {label}", on_click=workspace.memory.pop, args=(label, None))
-    return result
+    return job_result(workspace.jobs[label], label, lambda: workspace.memory.pop(label, None))

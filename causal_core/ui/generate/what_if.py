@@ -94,6 +94,7 @@ def _shift_table(shifts: pd.DataFrame, *, with_range: bool) -> None:
     table["Shift (sd)"] = shifts["shift"].map("{:+z.2f}".format)
     if with_range:
         table["Range"] = [f"{low:+z.2f} to {high:+z.2f}" for low, high in shifts[["low", "high"]].to_numpy()]
+    st.markdown(markdown_safe(f"Largest shift: {names[0]}, by {shifts['shift'][0]:+z.2f} standard deviations."))
     st.dataframe(table, hide_index=True, height=min(38 + 35 * len(table), 250))
 
 

@@ -1,7 +1,7 @@
 """The top of the Graph page: which run, how well it did, and which view of it."""
 
 from dataclasses import dataclass
-from typing import get_args
+from typing import Any, get_args
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -50,7 +50,7 @@ def view_controls(state: GraphState, run: Run) -> View:
     kinds = [SIDE_BY_SIDE, OVERLAY] if run.data.truth else [GRAPH]
     others = {other.label: other for other in reversed(state.project.runs_on_data) if other is not run}
     kinds += [MATRIX, TWO_RUNS] if others else [MATRIX]
-    hidden = {"label_visibility": "collapsed", "persist_state": "session"}
+    hidden: dict[str, Any] = {"label_visibility": "collapsed", "persist_state": "session"}
     with st.container(horizontal=True, vertical_alignment="center"):
         kind = st.segmented_control("View", kinds, default=kinds[0], required=True, key="graph view", **hidden)
         other = st.selectbox("Against", others, key="graph other", width=200, **hidden) if kind == TWO_RUNS else None
@@ -65,10 +65,10 @@ def view_controls(state: GraphState, run: Run) -> View:
             width=180,
             **hidden,
         )
-        reach = "neighbours"
+        reach: Reach = "neighbours"
         if focus is not None:
             reach = st.selectbox(
                 "Show its", get_args(Reach), format_func=str.title, key="graph reach", width=150, **hidden
             )
         show_all = len(run.result.nodes) > READABLE and st.toggle("Show all", key=f"graph all {id(state)}")
-    return View(kind=kind, focus=focus, reach=reach, show_all=show_all, other=others.get(other))
+    return View(kind=kind, focus=focus, reach=reach, show_all=show_all, other=others.get(other or ""))

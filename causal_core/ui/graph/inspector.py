@@ -120,8 +120,12 @@ def _inspect_node(state: GraphState, run: Run, review: Review, name: str) -> Non
     truth = review.report.truth if review.report else None
     relatives, distribution = st.columns([2, 3])
     with relatives:
-        _relatives("Parents", [p for p in graph.parents[name] if p not in lines], truth and truth.parents[name])
-        _relatives("Children", [c for c in graph.children[name] if c not in lines], truth and truth.children[name])
+        _relatives(
+            "Parents", [p for p in graph.parents[name] if p not in lines], truth.parents[name] if truth else None
+        )
+        _relatives(
+            "Children", [c for c in graph.children[name] if c not in lines], truth.children[name] if truth else None
+        )
         if lines:
             _relatives("Undirected", lines, None)
     with distribution:

@@ -118,13 +118,12 @@ def _results(workspace: Workspace, challenge: Challenge, data: Dataset) -> None:
     job = workspace.jobs.get("challenge")
     if job is None or job.work.share != challenge.name:
         job = workspace.submit("challenge", run_rivals, replace(data, truth=None), share=challenge.name)
-    picture, table = st.columns([3, 2], gap="large")
+    picture, table = st.columns([2, 1])
     with table:
-        graphs = {YOU: challenge.graph, **(job_result(job, "Scoring the methods") or {})}
+        rivals = job_result(job, "Scoring the methods", lambda: workspace.jobs.pop("challenge", None))
+        graphs = {YOU: challenge.graph, **(rivals or {})}
         st.dataframe(scoreboard(graphs | {NOTHING: Graph(data.truth.nodes, ())}, data.truth), hide_index=True)
         st.caption("Fewest errors wins, then fewest undecided edges.")
-        if job.done() and not job.succeeded:
-            st.button("Run again", on_click=workspace.jobs.pop, args=("challenge", None))
     with picture:
         player = st.selectbox("Whose graph", list(graphs), width=220, label_visibility="collapsed")
         scene = side_by_side(compare(graphs[player], data.truth), (player, "True"))

@@ -34,22 +34,24 @@ def lesson_page(workspace: Workspace, lesson: Lesson, following: Sequence[Lesson
     notebook, opening = lesson_notebook(workspace, lesson), Staging(lesson, lesson.opening)
     page_header(markdown_safe(lesson.title))
     st.markdown(_without_images(lesson.story))
-    opening_job = _job(workspace, opening)  # It runs while the student thinks.
+    _job(workspace, opening)  # It runs while the student thinks.
     if notebook.guess is None:
         _ask(lesson, notebook)
         return
-    if opening_job.succeeded:
-        _verdict(opening, opening_job.result(), notebook.guess)
-    staging = Staging(lesson, _controls(lesson, notebook) if opening_job.succeeded else lesson.opening)
-    job = _job(workspace, staging)
-    if findings := job_result(job, "The run"):
-        _panels(staging, findings)
-        with st.container(border=True):
-            st.subheader("What it showed", anchor=False)
-            st.markdown(_without_images(staging.showed(findings, markdown_safe)))
-    elif job.done():
-        st.button("Run again", on_click=workspace.jobs.pop, args=(repr(staging), None))
+    staging = opening
+    if findings := _findings(workspace, opening):
+        _verdict(opening, findings, notebook.guess)
+        staging = Staging(lesson, _controls(lesson, notebook))
+        if findings := _findings(workspace, staging):
+            _panels(staging, findings)
+            with st.container(border=True):
+                st.subheader("What it showed", anchor=False)
+                st.markdown(_without_images(staging.showed(findings, markdown_safe)))
     _ways_on(workspace, staging, following)
+
+
+def _findings(workspace: Workspace, staging: Staging) -> Findings | None:
+    return job_result(_job(workspace, staging), "The run", lambda: workspace.jobs.pop(repr(staging), None))
 
 
 def _job(workspace: Workspace, staging: Staging) -> Job:
@@ -93,13 +95,13 @@ def _panels(staging: Staging, findings: Findings) -> None:
     panels = staging.lesson.panels
     for wide, group in groupby(panels, lambda name: panels[name].wide):
         names = list(group)
-        across = 1 if wide else len(names) if len(names) <= 3 else 2
-        for start in range(0, len(names), across):
-            for name, column in zip(names[start:], st.columns(across), strict=False):
+        across = 1 if wide else 2 if len(names) == 4 else 3
+        for row in (names[start : start + across] for start in range(0, len(names), across)):
+            for name, column in zip(row, st.columns(len(row)), strict=True):
                 with column:
                     title = staging.title(panels[name]) or name.capitalize()
                     st.markdown(f"**{markdown_safe(title)}**")
-                    draw_picture(findings[name].picture, title, key=f"panel {name}", wide=across == 1)
+                    draw_picture(findings[name].picture, title, key=f"panel {name}", wide=len(row) == 1)
 
 
 def _ways_on(workspace: Workspace, staging: Staging, following: Sequence[Lesson]) -> None:

@@ -1,5 +1,6 @@
 """Draw what an exhibit found."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,8 @@ from causal_core.ui.graph.canvas import draw_comparison, draw_graph, draw_scene
 from causal_core.ui.text import plotly_safe
 
 HEIGHT = 300
-MOST_VARIABLES_SIDE_BY_SIDE = 4
+NARROW_STRETCH = 1.3
+SLIDER_HEIGHT = 40
 FRAME_MS = 700
 
 
@@ -26,20 +28,22 @@ def draw_picture(picture: Picture, description: str, *, key: str, wide: bool = F
         st.dataframe(picture, hide_index=True)
     elif isinstance(picture, Drawing):
         _draw(picture, key, wide)
+    elif isinstance(picture, Film):
+        show_chart(_film(picture), description, key=key, height=height + SLIDER_HEIGHT)
     else:
-        figure = _film(picture) if isinstance(picture, Film) else _plot(picture)
-        show_chart(figure, description, key=key, height=height)
+        show_chart(_plot(picture), description, key=key, height=height)
 
 
 def _draw(drawing: Drawing, key: str, wide: bool) -> None:
-    size = len(drawing.graph.nodes)
     if drawing.truth is None:
         draw_graph(drawing.graph, key=key, height=HEIGHT - 20)
-    elif wide or not MOST_VARIABLES_SIDE_BY_SIDE < size <= READABLE:
-        draw_comparison(drawing.graph, drawing.truth, key=key, height=HEIGHT - 50)
+    elif wide or len(drawing.graph.nodes) > READABLE:
+        draw_comparison(drawing.graph, drawing.truth, key=key, height=HEIGHT)
     else:
         report = compare(drawing.graph, drawing.truth)
-        draw_scene(overlay(report).at(layered(report.truth), 1.3), key=key, height=HEIGHT)
+        scene = overlay(report).at(layered(report.truth), NARROW_STRETCH)
+        present = {kind: style for kind, style in scene.legend.items() if report.counts[kind]}
+        draw_scene(replace(scene, legend=present), key=key, height=HEIGHT - 20)
 
 
 def _plot(plot: Plot) -> go.Figure:
@@ -47,6 +51,7 @@ def _plot(plot: Plot) -> go.Figure:
     layout = {
         "xaxis": {"title": {"text": plotly_safe(plot.x_title)}, "type": "category" if named else "linear"},
         "yaxis": {"title": {"text": plotly_safe(plot.y_title)}},
+        "legend": {"title": {"text": plotly_safe(plot.legend_title), "side": "top"}},
         "barmode": "stack",
     }
     return go.Figure([_trace(series) for series in plot.series], layout)
@@ -83,7 +88,10 @@ def _film(film: Film) -> go.Figure:
     # Only the current step is named: the font's colour hides the labels under the rail.
     slider = {"steps": steps, "font": {"color": "rgba(0,0,0,0)", "size": 1}, "x": 0.16, "len": 0.84, "pad": {"t": 45}}
     slider["currentvalue"] = {"font": {"color": PALETTE[0], "size": 14}}
-    button = {"type": "buttons", "buttons": [{"label": "Play", "method": "animate", "args": [None, play]}]}
+    button: dict[str, object] = {
+        "type": "buttons",
+        "buttons": [{"label": "Play", "method": "animate", "args": [None, play]}],
+    }
     button |= {"x": 0, "xanchor": "left", "y": 0, "yanchor": "top", "pad": {"t": 60}, "showactive": False}
     button |= {"font": {"color": PALETTE[0]}, "bordercolor": PALETTE[0]}
     highest = max(np.max(series.y) for plot in plots for series in plot.series)

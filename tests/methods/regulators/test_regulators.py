@@ -53,8 +53,8 @@ def test_a_regulator_list_directs_edges_and_shows_its_unmatched_entries():
 
 
 def test_knowledge_directs_a_pair():
-    result = cc.discover(two_hubs(), "regulators", knowledge=cc.Knowledge(forbidden=[("gene0", "gene2")]))
-    assert pairs(result.edges[result.edges["directed"]]) == {("gene2", "gene0")}
+    result = cc.discover(two_hubs(), "regulators", knowledge=cc.Knowledge(forbidden=[("gene2", "gene0")]))
+    assert pairs(result.edges[result.edges["directed"]]) == {("gene0", "gene2")}
 
 
 def test_pure_noise_seldom_has_an_edge():

@@ -14,7 +14,7 @@ SIGNIFICANT = 10.0
 def factor(scores: np.ndarray, ridge: float) -> np.ndarray:
     """A square matrix whose rows have the variables' correlations, plus a ridge, as their dot products."""
     stacked = np.hstack([scores, np.sqrt(ridge) * np.eye(len(scores))])
-    return np.ascontiguousarray(np.linalg.qr(stacked.T, mode="r").T)
+    return np.ascontiguousarray(np.transpose(np.linalg.qr(stacked.T, mode="r")))
 
 
 def chi_squared(correlation: np.ndarray, rows: float) -> np.ndarray:

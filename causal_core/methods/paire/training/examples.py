@@ -14,6 +14,7 @@ Generator = np.random.Generator
 Column = Callable[[np.ndarray], np.ndarray]
 """Rows × parents → the variable's values."""
 UNITS = 40
+SHAPES: tuple[Column, ...] = (np.positive, np.positive, np.tanh, np.abs, np.sin, partial(np.maximum, 0))
 
 
 def log_uniform(rng: Generator, low: float, high: float) -> float:
@@ -111,8 +112,7 @@ def _assorted(rng: Generator) -> Column:
     """Each variable has its own kind of curve. Some systems have noise that varies, or categories among them."""
     noise, signal = _noise(rng), log_uniform(rng, 0.7, 4)
     varying, categories = rng.random() < 0.3, rng.uniform(0.2, 0.8) * (rng.random() < 0.5)
-    shapes = (np.positive, np.positive, np.tanh, np.abs, np.sin, partial(np.maximum, 0))
-    shapes = shapes[: rng.choice([1, 3, 6])]
+    shapes = SHAPES[: rng.choice([1, 3, 6])]
 
     def column(parents: np.ndarray) -> np.ndarray:
         parents, count = _unit(parents), parents.shape[1]
@@ -123,7 +123,9 @@ def _assorted(rng: Generator) -> Column:
             mean = _unit(curve) @ mechanisms.signed_uniform(rng, 0.3, 1, count) / max(count, 1) ** 0.25
         values = signal * mean + noise(len(parents)) * np.exp(varying * _waves(parents, 2, rng) / 2)
         return (
-            _cut(values, rng.integers(2, 6), rng, ordered=rng.random() < 0.6) if rng.random() < categories else values
+            _cut(values, int(rng.integers(2, 6)), rng, ordered=rng.random() < 0.6)
+            if rng.random() < categories
+            else values
         )
 
     return column

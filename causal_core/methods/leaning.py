@@ -1,0 +1,40 @@
+"""Which way to list the undirected edges of ranked data. They stay undirected: this is a guess, and no claim."""
+
+import numpy as np
+import pandas as pd
+
+from causal_core.graphs.graph import Graph, as_graph
+from causal_core.methods.order.directions import Likelihood, direct
+from causal_core.methods.protocol import Problem
+
+SPLINES, SPREAD_SPLINES = 5, 3
+REWEIGHTINGS = 4
+
+
+class _UnevenNoise(Likelihood):
+    """Normal noise whose size follows the parents, as a generated variable's does."""
+
+    def fit(self, child: int, parents: set[int]) -> tuple[float, float]:
+        values, bases = self.values[:, child], [self.basis(j) for j in sorted(parents)]
+        constant, spread = np.ones((len(values), 1)), np.ones(len(values))
+        curves, slow = np.hstack([constant, *bases]), np.hstack([constant, *(b[:, :SPREAD_SPLINES] for b in bases)])
+        for _ in range(REWEIGHTINGS):
+            size = np.abs(values - curves @ np.linalg.lstsq(curves / spread[:, None], values / spread)[0])
+            spread = np.exp(slow @ np.linalg.lstsq(slow, np.log(size + 0.1 * size.mean()))[0])
+        return -len(values) * (np.log(np.square(size / spread).mean()) / 2 + np.log(spread).mean()), 0.0
+
+
+def lean(edges: pd.DataFrame, problem: Problem) -> pd.DataFrame:
+    """Of the admissible directions, the ones under which a curve with uneven noise fits best."""
+    graph, names = as_graph(edges), problem.names
+    modelled = Graph.from_edges(graph.edges, names, graph.undirected).subgraph(names)
+    dag = modelled.to_matrix(names)
+    arrows = dag & ~Graph(names, tuple(modelled.undirected)).to_matrix()
+    likeliest, _ = direct(dag, arrows, _UnevenNoise(problem.values, problem.levels, SPLINES))
+    turned = set(Graph.from_matrix(dag & ~likeliest, names).edges)
+    turn = np.array([edge in turned for edge in zip(edges["source"], edges["target"], strict=True)], bool)
+    leaning = edges.assign(
+        source=edges["source"].mask(turn, edges["target"]), target=edges["target"].mask(turn, edges["source"])
+    )
+    # A required edge at a column that was left out may close a cycle.
+    return edges if as_graph(leaning).find_cycle() else leaning
