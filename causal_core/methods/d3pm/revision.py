@@ -7,6 +7,7 @@ from causal_core.methods.d3pm.reporting import Reporter
 
 LEAST_SUPPORT = 10.0
 MOST_SUSPECTS = 30
+JOINT_SHARE = 0.15
 
 
 def revise(dag: Dag, prices: list[float], rounds: int, reporter: Reporter) -> None:
@@ -59,7 +60,7 @@ def drop_flukes(dag: Dag, reporter: Reporter) -> None:
 def _suspects(dag: Dag) -> list[int]:
     """None unless joint effects are common. Odd noise comes first: it is what an effect taken for a cause has."""
     reviews = [dag.reviews[family] for family in dag.families]
-    if sum(reviewed.decoder == "joint" for reviewed in reviews) < len(reviews) / 20:
+    if sum(reviewed.decoder == "joint" for reviewed in reviews) < max(2, JOINT_SHARE * len(reviews)):
         return []
     causes = {parent for family in dag.families for parent in family.parents if not dag.required[parent].any()}
     return sorted(causes, key=lambda cause: (reviews[cause].normal, cause))[:MOST_SUSPECTS]

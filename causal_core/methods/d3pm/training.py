@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from torch import Tensor
 
 from causal_core.methods.d3pm import starts
 from causal_core.methods.d3pm.dag import Dag
@@ -37,27 +38,32 @@ def train(problem: Problem, options: D3pmOptions, device: str, cells: int, repor
         left = math.exp(-2 * fits / (FITS_PER_VARIABLE * variables))
         reporter.send(0.99 - (0.99 - START_SHARE) * left, "Training")
 
-    def build(values: np.ndarray, precise: bool = True) -> Model:
-        channels = encode(standardised(values) * math.sqrt(len(values)), device)
+    def encoded(values: np.ndarray) -> Tensor:
+        return encode(standardised(values) * math.sqrt(len(values)), device)
+
+    def build(channels: Tensor, *, precise: bool) -> Model:
         return Model(
             channels, diffusion=options.diffusion, precise=precise, seed=problem.seed, cells=cells, on_batch=count_fits
         )
 
     reporter.send(0, "Finding a first graph")
     chosen = np.random.default_rng(problem.seed).permutation(rows)[:FIRST_STAGE_ROWS]
-    model = build(problem.values[np.sort(chosen)])
+    channels = encoded(problem.values[np.sort(chosen)])
     start = starts.cold if options.start == "cold" else starts.searched
-    families = start(problem, model.channels, lambda done: reporter.send(START_SHARE * done, "Finding a first graph"))
-    dag = Dag(model, families, problem)
+    families = start(problem, channels, lambda done: reporter.send(START_SHARE * done, "Finding a first graph"))
+    # A cold start is too rough to show how little noise there is.
+    dag = Dag(build(channels, precise=options.start == "cold"), families, problem)
+    if options.start != "cold" and _is_nearly_exact(dag):
+        dag = Dag(build(channels, precise=True), families, problem)
+    model = dag.model
     _revise_in_stages(dag, options, reporter)
     if not options.rounds:
         return dag
     if escape(dag, options.rounds, reporter):
         escape(dag, options.rounds, reporter)
     if rows > model.rows:
-        precise = min(model.losses[family] for family in dag.families) < model.rows / 2 * math.log(NEARLY_EXACT)
         # The curves' widths are settled by now, and more rows would only keep adding to them.
-        dag = Dag(build(problem.values, precise), dag.families, problem, resize=False)
+        dag = Dag(build(encoded(problem.values), precise=_is_nearly_exact(dag)), dag.families, problem, resize=False)
         revise(dag, edge_prices(rows, variables, options.penalty)[-1], options.rounds, reporter)
     elif max(family.columns for family in dag.families) > CROWDED * rows:
         model.train_encoder(dag.families)
@@ -65,6 +71,11 @@ def train(problem: Problem, options: D3pmOptions, device: str, cells: int, repor
         _revise_in_stages(dag, options, reporter)
     drop_flukes(dag, reporter)
     return dag
+
+
+def _is_nearly_exact(dag: Dag) -> bool:
+    least = dag.model.rows / 2 * math.log(NEARLY_EXACT)
+    return not all(least < dag.model.losses[family] < math.inf for family in dag.families)
 
 
 def _revise_in_stages(dag: Dag, options: D3pmOptions, reporter: Reporter) -> None:

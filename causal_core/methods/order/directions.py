@@ -9,8 +9,8 @@ from causal_core.graphs.equivalence import cpdag
 from causal_core.graphs.graph import Graph
 from causal_core.methods.order.scores import basis
 
-ENOUGH_EVIDENCE = 4.0
-"""The log likelihood ratio that earns an arrow. With curves it is doubled, as they fit more by chance."""
+ENOUGH_FOR_LINES, ENOUGH_FOR_CURVES = 6.0, 8.0
+"""The log likelihood ratio that earns an arrow. Curves fit more by chance."""
 MOST_ROWS = 20_000
 
 
@@ -43,7 +43,7 @@ class Likelihood:
 
     def __post_init__(self) -> None:
         self.values = self.values[:: 1 + (len(self.values) - 1) // MOST_ROWS]
-        self.enough = ENOUGH_EVIDENCE * (2 if self.splines > 1 else 1)
+        self.enough = ENOUGH_FOR_CURVES if self.splines > 1 else ENOUGH_FOR_LINES
 
     def basis(self, j: int) -> np.ndarray:
         if j not in self._bases:

@@ -141,7 +141,8 @@ def test_no_tensor_is_made_without_naming_its_device(every_decoder, monkeypatch)
 def test_the_size_of_a_batch_does_not_change_the_graph(every_decoder, monkeypatch):
     expected = d3pm(every_decoder).edges
     monkeypatch.setattr(method, "CPU_BATCH", (1,))
-    pd.testing.assert_frame_equal(d3pm(every_decoder).edges, expected, atol=1e-3)
+    by_name = (edges.set_index(["source", "target"]).sort_index() for edges in (d3pm(every_decoder).edges, expected))
+    pd.testing.assert_frame_equal(*by_name, atol=1e-3)
 
 
 def test_a_full_gpu_gets_smaller_batches_and_then_an_explanation(curved, monkeypatch):

@@ -9,7 +9,7 @@ from causal_core.methods.paire.network import Architecture
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
     architecture: Architecture = field(default_factory=Architecture)
-    steps: int = 18_000
+    steps: int = 14_000
     seed: int = 0
     pairs_per_step: int = 1600
     """A step takes as many tables of one size as hold about this many ordered pairs."""
