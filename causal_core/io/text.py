@@ -109,5 +109,11 @@ def decode(content: bytes, name: str) -> str:
 
 
 def read_text(source: Source, limit: int = MAX_TEXT_BYTES) -> str:
-    """The file as text, with its own line endings."""
-    return decode(read_bytes(source, limit), source_name(source))
+    return plain_lines(decode(read_bytes(source, limit), source_name(source)))
+
+
+def plain_lines(text: str) -> str:
+    """The text with one kind of line ending, and without the code fence that copying may leave."""
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.partition("\n")[2].rstrip().removesuffix("```") if text.startswith("```") else text

@@ -103,6 +103,7 @@ def test_the_stronger_duplicate_is_kept_and_excels_dates_are_pointed_out_and_kep
     data = read("gene,S1,S2\nTP53,1,2\nMYC,3,4\nTP53,50,60\n1-Mar,5,6\n1-Mar,7,8\n")
     assert data.frame.to_dict("list") == {"MYC": [3, 4], "TP53": [50, 60], "1-Mar": [5, 6], "1-Mar (2)": [7, 8]}
     assert any("Excel" in note and "1-Mar" in note for note in data.notes)
+    assert "01.09.2023" in " ".join(read("gene,S1,S2\nTP53,1,2\nMYC,3,4\n01.09.2023,5,6\n").notes)
     assert any("highest mean" in note and "TP53" in note for note in data.notes)
 
 

@@ -42,7 +42,7 @@ def parse(text: str, *, sif: bool, flip: bool) -> Graph:
             body = [row for row in rows if row.line > header.line]
             reading = f"the columns {quoted([header.cells[columns.source], header.cells[columns.target]])}"
             return _read_edges(_without_row_names(header, body), columns, f"an edge list, in {reading}")
-        if matrix := _read_matrix(header, [row for row in rows if row.line > header.line], flip):
+        if matrix := _read_matrix(*_names_first(header, [row for row in rows if row.line > header.line]), flip):
             return matrix
     if all(len(row.cells) > 2 and _is_relation(row.cells[1]) and number(row.cells[2]) is None for row in table):
         return _read_sif(rows)
@@ -126,6 +126,18 @@ def _read_edges(rows: list[Row], columns: Columns, reading: str) -> Graph:
         else:
             found.add(source, target, not directed or number(directed) != 0)
     return found.graph(reading, *([f"Left out {counted(absent, 'row')} marked 0, as no edge."] if absent else []))
+
+
+def _names_first(header: Row, body: list[Row]) -> tuple[Row, list[Row]]:
+    """A matrix's column of names may stand anywhere among its numbers."""
+    words = [at for row in body[:1] for at, cell in enumerate(row.cells) if cell and number(cell) is None]
+    if len(words) != 1 or words == [0] or body[0].cells[words[0]] not in header.cells:
+        return header, body
+    at = words[0]
+    header, *body = (
+        Row(line, ["".join(cells[at : at + 1]), *cells[:at], *cells[at + 1 :]]) for line, cells in (header, *body)
+    )
+    return header, body
 
 
 def _read_matrix(header: Row, body: list[Row], flip: bool) -> Graph | None:

@@ -16,7 +16,7 @@ from causal_core.errors import InputError, counted, quoted
 from causal_core.io.export import unescape_cell
 from causal_core.io.limits import check_shape
 from causal_core.io.tables.layout import SAMPLED_COLUMNS, Row, find_layout, is_blank, is_comment, usual_width
-from causal_core.io.text import Upload, decode
+from causal_core.io.text import Upload, decode, plain_lines
 from causal_core.tabular.numbers import MISSING_NUMBER, Decimal, decimal_mark, is_number, readings
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
@@ -46,11 +46,7 @@ class Table:
 
 
 def table_text(upload: Upload) -> str:
-    """The file's text with one kind of line ending, and without the code fence that copying may leave."""
-    text = decode(upload.content, upload.name)
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return text.partition("\n")[2].rstrip().removesuffix("```") if text.startswith("```") else text
+    return plain_lines(decode(upload.content, upload.name))
 
 
 def read_delimited(text: str, dialect: Dialect) -> Table:

@@ -175,3 +175,16 @@ def test_a_damaged_file_gives_a_graph_or_a_message(text, start, length, noise):
         assert str(error).endswith(".")
     else:
         assert {end for edge in graph.edges for end in edge} <= set(graph.nodes) and all(graph.nodes)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "c,b,a,\n0,1,0,a\n1,0,0,b\n0,0,0,c\n",
+        "a,name,b,c\n0,a,1,0\n0,b,0,1\n0,c,0,0\n",
+        "```csv\nsource,target\na,b\nb,c\n```\n",
+    ],
+)
+def test_a_moved_column_of_names_and_a_code_fence_change_nothing(text, tmp_path):
+    (tmp_path / "truth.csv").write_text(text)
+    assert sorted(cc.read_graph(tmp_path / "truth.csv").edges) == [("a", "b"), ("b", "c")]
