@@ -115,7 +115,7 @@ def _convert(column: pd.Series, wanted: ColumnType | None, rules: CellRules, not
             notes.append(f'"{column.name}" mixes numbers with {quoted(column[words].unique(), 3)}: read as categories.')
     text = as_text(column)
     text = text.mask(text.isin({*MISSING, *rules.missing}))
-    return text if wanted or infer_type(text) == "label" else _unify_spellings(text, notes)
+    return (text if wanted or infer_type(text) == "label" else _unify_spellings(text, notes)).infer_objects()
 
 
 def _without_unit(column: pd.Series, notes: list[str]) -> pd.Series:

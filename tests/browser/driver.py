@@ -133,7 +133,10 @@ class Visitor:
         self.settle()
 
     def select(self, label, option):
-        self.page.get_by_role("combobox", name=label).first.click()
+        box = self.page.get_by_role("combobox", name=label).first
+        box.scroll_into_view_if_needed()
+        self.page.wait_for_timeout(200)  # A list closes when the page scrolls.
+        box.click()
         self.page.get_by_role("option", name=option).first.click()
         self.settle()
 

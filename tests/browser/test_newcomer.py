@@ -14,7 +14,7 @@ def sees_errors(visitor, data, method):
     visitor.page.wait_for_url("**/graph")
     picture(visitor).wait_for()
     report = cc.compare(cc.discover(data, method), data.truth)
-    expect(visitor.page.locator("h1")).to_contain_text(f"{report.errors or 'No'} error")
+    expect(visitor.page.locator("h1")).to_contain_text(f"{report.errors} error")
     visitor.settle()
     drawn = {**drawn_edges(visitor, pane=1), **drawn_edges(visitor, pane=0)}
     assert report.statuses.items() <= drawn.items()

@@ -21,9 +21,9 @@ def log_uniform(rng: Generator, low: float, high: float) -> float:
     return float(np.exp(rng.uniform(np.log(low), np.log(high))))
 
 
-def draw_example(size: int, rows: int, rng: Generator) -> tuple[Table, np.ndarray]:
+def draw_example(size: int, rows: int, rng: Generator, late: bool = False) -> tuple[Table, np.ndarray]:
     """A table and its DAG. A table is standardised, so there are no units left to vary."""
-    family = rng.choice(len(FAMILIES), p=FAMILY_SHARES)
+    family = rng.choice(len(FAMILIES), p=LATE_SHARES if late else FAMILY_SHARES)
     messy, coarse = rng.random() < MESSY_SHARES[family], rng.random() < 0.55
     dag = _draw_dag(size, 3 if messy or FAMILIES[family] in (_tables, _scores) else 7, rng)
     column, values, depth = FAMILIES[family](rng), np.zeros((size, rows)), np.zeros(size)
@@ -185,5 +185,7 @@ def _distort(values: np.ndarray, coarse: bool, rng: Generator) -> None:
 
 FAMILIES = (_linear, _gaussian_process, _cosines, _sigmoids, _assorted, _tables, _scores)
 FAMILY_SHARES = (0.27, 0.24, 0.04, 0.04, 0.15, 0.21, 0.05)
+LATE_SHARES = (0.17, 0.19, 0.02, 0.04, 0.13, 0.41, 0.04)
+"""Categories are learned last, so the late steps draw more of them."""
 MESSY_SHARES = (0.33, 0.08, 0.1, 0.15, 0.45, 0.12, 0.4)
 """How many of each family's systems are measured as badly as real ones."""

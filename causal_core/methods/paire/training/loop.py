@@ -21,6 +21,7 @@ from causal_core.progress import OnProgress, Progress, ignore_progress
 
 CHECKPOINT_SECONDS = 60
 WARM_UP_STEPS = 180
+LATE = 0.6
 TRIPLES_PER_STEP = 1500
 OVERHEAD_PAIRS = 150
 """What a table costs beyond its pairs."""
@@ -65,7 +66,7 @@ class Trainer:
 
     def step(self) -> float:
         rng = np.random.default_rng([self.recipe.seed, self.steps_done])
-        tables, dags = draw_batch(self.recipe, rng)
+        tables, dags = draw_batch(self.recipe, rng, late=self.steps_done >= LATE * self.recipe.steps)
         with torch.autocast(self.device.type, torch.bfloat16, enabled=_has_bfloat16(self.device)):
             answers = list(self.network.answers(tables, int(rng.choice(self.recipe.rounds))))
             loss = self.loss(answers, dags, rng)
@@ -137,10 +138,10 @@ class Trainer:
             optimiser.load_state_dict(state)
 
 
-def draw_batch(recipe: Recipe, rng: np.random.Generator) -> tuple[list[Table], np.ndarray]:
+def draw_batch(recipe: Recipe, rng: np.random.Generator, late: bool = False) -> tuple[list[Table], np.ndarray]:
     size = _draw_between(*recipe.variables, rng)
     count = max(round(recipe.pairs_per_step / (size**2 + OVERHEAD_PAIRS)), 1)
-    examples = [draw_example(size, _draw_between(*recipe.rows, rng), rng) for _ in range(count)]
+    examples = [draw_example(size, _draw_between(*recipe.rows, rng), rng, late) for _ in range(count)]
     return [table for table, _ in examples], np.array([dag for _, dag in examples])
 
 
