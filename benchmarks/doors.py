@@ -98,11 +98,14 @@ def click_seconds(visitor, title):
 
 def from_launch(browser, home):
     """Until the Start page is whole, and then from an immediate click until Sachs is drawn."""
-    started = time.perf_counter()
-    with Server(env=home) as server, Visitor(browser, server.url) as visitor:
-        until_seen(visitor.page.get_by_role("button", name="Take a lesson"), visitor.page.goto, server.url)
-        opened = time.perf_counter() - started
-        return opened, until_seen(picture(visitor), visitor.page.get_by_role("button", name="Run D³PM").first.click)
+    with Visitor(browser, "") as visitor:
+        started, page = time.perf_counter(), visitor.page
+        with Server(env=home) as server:
+            until_seen(page.get_by_role("button", name="Take a lesson"), page.goto, server.url)
+            opened = time.perf_counter() - started
+            drawn = until_seen(picture(visitor), page.get_by_role("button", name="Run D³PM").first.click)
+            page.close()
+    return opened, drawn
 
 
 def main():

@@ -1,5 +1,7 @@
 """The device and the threads that one piece of work may use."""
 
+import atexit
+import gc
 import os
 
 from causal_core.errors import InputError, quoted
@@ -29,3 +31,9 @@ def choose_device(device: str = "auto") -> str:
     if device.partition(":")[0] not in devices:
         raise InputError(f'This machine has no device "{device}". Choose from {quoted(["auto", *devices])}.')
     return device
+
+
+def collect_garbage_less_often() -> None:
+    """For our own processes, in which scanning the libraries' objects slows both the start and the exit."""
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)

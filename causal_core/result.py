@@ -11,6 +11,9 @@ import pandas as pd
 from causal_core.graphs.graph import Graph, as_graph
 from causal_core.graphs.knowledge import Knowledge
 
+Row = tuple[str, str, bool, float]
+"""One of a result's edges."""
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Result:
@@ -44,7 +47,14 @@ class Result:
 
 def edge_table(graph: Graph, confidence: np.ndarray | list[float]) -> pd.DataFrame:
     """The `edges` of a Result, most confident first. `confidence` follows `graph.edges`."""
-    table = pd.DataFrame(list(graph.edges), columns=["source", "target"])
-    table["directed"] = np.array([edge not in graph.undirected for edge in graph.edges], bool)
-    table["confidence"] = np.asarray(confidence, float)
-    return table.sort_values(["confidence", "source", "target"], ascending=[False, True, True], ignore_index=True)
+    rows = [(*edge, edge not in graph.undirected, sure) for edge, sure in zip(graph.edges, confidence, strict=True)]
+    rows.sort(key=surest_first)
+    kinds = {"source": object, "target": object, "directed": bool, "confidence": float}
+    return pd.DataFrame(
+        {name: np.array([row[at] for row in rows], kind) for at, (name, kind) in enumerate(kinds.items())}
+    )
+
+
+def surest_first(row: Row) -> tuple[float, str, str]:
+    source, target, _, confidence = row
+    return -confidence, source, target

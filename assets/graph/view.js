@@ -3,6 +3,8 @@
 const views = new WeakMap();
 
 export default function ({ parentElement, data, setTriggerValue }) {
+  // The script loads in the background, and by then the user may have left the page.
+  if (!parentElement.isConnected) return;
   if (!views.has(parentElement)) views.set(parentElement, new View(parentElement));
   views.get(parentElement).update(data, setTriggerValue);
 }

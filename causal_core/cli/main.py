@@ -11,6 +11,7 @@ from causal_core.cli.output import say
 from causal_core.cli.serve import serve
 from causal_core.cli.sweep import sweep
 from causal_core.cli.train import train
+from causal_core.compute import collect_garbage_less_often
 from causal_core.errors import InputError, JobError
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
@@ -20,6 +21,7 @@ for command in (simulate, inspect, discover, compare, sample, sweep, train):
 
 
 def main() -> None:
+    collect_garbage_less_often()
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # Windows would otherwise pipe names in a local code page.
     try:

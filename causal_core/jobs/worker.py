@@ -17,7 +17,7 @@ from typing import IO, Any
 
 from threadpoolctl import threadpool_limits
 
-from causal_core.compute import THREADS_VARIABLE
+from causal_core.compute import THREADS_VARIABLE, collect_garbage_less_often
 from causal_core.errors import InputError, JobError
 from causal_core.progress import Progress
 
@@ -93,4 +93,5 @@ def _limit_threads(threads: int) -> None:
 
 
 if __name__ == "__main__":
+    collect_garbage_less_often()
     serve(sys.argv[1:])

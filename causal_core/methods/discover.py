@@ -32,15 +32,16 @@ def discover(
     **options: Any,
 ) -> Result:
     """Learn a causal graph. Further keywords are the method's own options."""
-    started = time.perf_counter()
     dataset = as_dataset(data)
     entry, knowledge, options = check_request(dataset, method, seed, knowledge, options)
+    run = resolve_name(entry.run)
+    started = time.perf_counter()
     problem, notes = screen(dataset, int(seed), keep_tails=entry.handles_tails)
     forbidden, required = knowledge.masks(problem.names) if knowledge else (None, None)
     problem = replace(
         problem, forbidden=forbidden, required=required, device=device, progress=progress or ignore_progress
     )
-    estimate: Estimate = resolve_name(entry.run)(problem, entry.options_class(**options))
+    estimate: Estimate = run(problem, entry.options_class(**options))
     nodes = tuple(dataset.frame.columns)
     edges, settling_notes = settle(estimate.edges, nodes, knowledge)
     if problem.ranked:

@@ -9,7 +9,7 @@ from causal_core.errors import counted
 from causal_core.graphs.equivalence import Pdag, extend
 from causal_core.graphs.graph import Edge, Graph, as_graph
 from causal_core.graphs.knowledge import Knowledge
-from causal_core.result import edge_table
+from causal_core.result import Row, edge_table, surest_first
 
 
 def settle(
@@ -17,9 +17,10 @@ def settle(
 ) -> tuple[pd.DataFrame, list[str]]:
     """Undirect the weakest arrow of each cycle, then give every line an admissible direction."""
     knowledge = knowledge or Knowledge()
-    confidence = {frozenset(pair): sure for *pair, sure in edges[["source", "target", "confidence"]].to_numpy()}
+    rows = list(zip(*(edges[name].tolist() for name in ("source", "target", "directed", "confidence")), strict=True))
+    confidence = {frozenset((a, b)): sure for a, b, _, sure in rows}
     confidence |= {frozenset(edge): 1.0 for edge in knowledge.required}
-    pdag, arrows, dropped = _apply_knowledge(edges, names, knowledge)
+    pdag, arrows, dropped = _apply_knowledge(rows, names, knowledge)
     notes = []
     if dropped:
         notes.append(f"Left out {counted(dropped, 'edge')} that prior knowledge rules out in both directions.")
@@ -36,11 +37,10 @@ def settled_dag(edges: pd.DataFrame, names: Sequence[str]) -> np.ndarray:
     return as_graph(settle(edges, names)[0]).to_matrix(names)
 
 
-def _apply_knowledge(edges: pd.DataFrame, names: Sequence[str], knowledge: Knowledge) -> tuple[Pdag, list[Edge], int]:
+def _apply_knowledge(rows: list[Row], names: Sequence[str], knowledge: Knowledge) -> tuple[Pdag, list[Edge], int]:
     """A graph with the arrows that knowledge decides, the other arrows (strongest first), and the pairs ruled out."""
     pdag, arrows, dropped = Pdag(names, knowledge.required), [], 0
-    ordered = edges.sort_values(["confidence", "source", "target"], ascending=[False, True, True])
-    for a, b, directed in ordered[["source", "target", "directed"]].to_numpy():
+    for a, b, directed, _ in sorted(rows, key=surest_first):
         if pdag.adjacent(a, b):
             continue
         ways = [way for way in ((a, b), (b, a)) if knowledge.allows(*way)]

@@ -76,7 +76,7 @@ def parse_numbers(cells: pd.Series, decimal: Decimal, missing: Collection[str]) 
     """Cells as numbers with NaN elsewhere, and a mask of those that are neither a number nor a gap."""
     text = pc.utf8_trim_whitespace(pa.array(cells.astype("string[pyarrow]"))).fill_null("")
     plain = pc.match_substring_regex(text, _PLAIN)
-    values = np.array(pc.if_else(plain, text, None).cast(pa.float64()))
+    values = pc.if_else(plain, text, None).cast(pa.float64()).to_numpy(zero_copy_only=False).copy()
     rest = np.flatnonzero(np.isnan(values))
     codes, spellings = pd.factorize(np.array(text.take(rest), object))
     found = [{} if spelling in missing else readings(spelling) for spelling in spellings]

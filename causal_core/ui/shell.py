@@ -6,7 +6,7 @@ from causal_core.server_settings import ASSETS
 from causal_core.ui.components import shown_errors
 from causal_core.ui.navigation import TITLES, page
 from causal_core.ui.sidebar import name_current_work, project_controls
-from causal_core.ui.visitors import current_workspace, start_workers
+from causal_core.ui.visitors import current_workspace, warm_up_soon
 
 
 def show_current_page() -> None:
@@ -21,4 +21,4 @@ def show_current_page() -> None:
         project_controls(workspace)
         current.run()
         name_current_work(heading, workspace)  # The page may have changed it.
-    start_workers()
+    warm_up_soon()

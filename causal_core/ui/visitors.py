@@ -5,6 +5,7 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache
+from importlib import import_module
 
 import streamlit as st
 
@@ -20,6 +21,8 @@ MAX_VISITORS = 200
 WORKERS_PER_ROOM_VISITOR = 2
 TIDY_EVERY_SECONDS = 1.0
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
+FIRST_PAINT_SECONDS = 1.0
+SLOW_TO_IMPORT = ("pyvis.network", "scipy.special", "gadjid")
 WARM_UP = (
     "causal_core.methods.discover",
     "causal_core.warm_up:d3pm",
@@ -66,15 +69,28 @@ def current_workspace() -> Workspace:
 
 
 @cache
-def start_workers() -> Job:
-    """Warm the workers while the user reads the first page. One of them lists the devices."""
+def warm_up_soon() -> None:
+    """Warm the workers and the other pages while the user reads the first, once the browser has drawn it."""
+
+    def warm_up() -> None:
+        time.sleep(FIRST_PAINT_SECONDS)
+        _start_workers()
+        for module in SLOW_TO_IMPORT:
+            import_module(module)
+
+    threading.Thread(target=warm_up, daemon=True).start()
+
+
+@cache
+def _start_workers() -> Job:
+    """One of them lists the devices."""
     visitors().pool.prestart()
     return visitors().pool.lane().start("causal_core.compute:available_devices")
 
 
 def devices() -> list[str]:
     """The devices, best first, once a worker has found them. The server itself never imports torch."""
-    search = start_workers()
+    search = _start_workers()
     return search.result() if search.succeeded else []
 
 

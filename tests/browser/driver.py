@@ -97,7 +97,7 @@ class Visitor:
 
     def __exit__(self, *failure):
         self.context.close()
-        assert not self.faults
+        assert not self.faults, self.faults
 
     def _check_message(self, message):
         if message.type == "error" and not HARMLESS_404.search(message.location["url"]):

@@ -31,7 +31,7 @@ def upload_project(visitor, data, *results):
 
 
 def picture(visitor):
-    return visitor.page.locator(".graph-view[data-drawn]").first
+    return visitor.page.locator(".st-key-graph-picture .graph-view[data-drawn]")
 
 
 def point_of(visitor, name, target=None, pane=0):

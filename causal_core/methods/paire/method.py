@@ -16,6 +16,7 @@ from causal_core.methods.protocol import Estimate, Problem
 from causal_core.progress import Progress
 
 SHOWN_PROBABILITY = 0.01
+SETTLED = 0.15
 
 
 def run(problem: Problem, options: PaireOptions) -> Estimate:
@@ -27,6 +28,7 @@ def run(problem: Problem, options: PaireOptions) -> Estimate:
         prediction = Predictor(
             network=network,
             rounds=(options.rounds or _default_rounds(table)) if max(recipe.rounds) else 0,
+            settled=0 if options.rounds else SETTLED,
             threshold=options.threshold,
             threads=thread_count(),
             report=lambda fraction: problem.progress(Progress(fraction, "Weighing each pair of variables")),
@@ -50,7 +52,7 @@ def _default_rounds(table: Table) -> int:
         return 4
     if table.size > 40:
         return 6 if needs_curves(table) else 14
-    return 4 if needs_curves(table) else 8
+    return 3 if needs_curves(table) else 8
 
 
 def _known_edges(problem: Problem) -> np.ndarray:

@@ -9,7 +9,7 @@ from causal_core.options import option
 class PaireOptions:
     threshold: float = option(0.5, "Draw a pair whose skeleton probability is above this.", low=0.05, high=0.99)
     rounds: int | None = option(
-        None, "How often the network revises its answer. By default it depends on the size.", low=1, high=50
+        None, "How often the network revises its answer. By default, until it settles.", low=1, high=50
     )
     weights: str | None = option(None, "A safetensors file from `causal-explorer train`.", app=False)
 

@@ -11,6 +11,7 @@ from causal_core.methods.paire.network import Network, unshielded_triples
 from causal_core.methods.paire.patches import Patch, cover, neighbourhoods
 from causal_core.methods.paire.statistics.table import Table
 
+FEWEST_ROUNDS = 2
 MOST_AT_ONCE = 150
 """The pair features grow with the square of the variables, so a wider table is read in overlapping patches."""
 
@@ -35,6 +36,8 @@ class Predictor:
 
     network: Network
     rounds: int
+    settled: float = 0.0
+    """Stop early once a round changes no pair's probability by this much."""
     threshold: float = 0.5
     threads: int = 1
     report: Callable[[float], None] = lambda fraction: None
@@ -45,11 +48,12 @@ class Predictor:
     @torch.inference_mode()
     def _at_once(self, table: Table, known: np.ndarray) -> Prediction:
         answers = self.network.answers([table], self.rounds, lambda belief: _obey(belief, known), self.threads)
-        answer = next(answers)
-        for done in range(self.rounds):
-            self.report(done / self.rounds)
-            answer = next(answers)
-        belief = _obey(self.network.beliefs(answer)[0], known)
+        belief = np.full(known.shape, np.inf)
+        for done, answer in enumerate(answers):
+            self.report(done / (self.rounds + 1))
+            before, belief = belief, _obey(self.network.beliefs(answer)[0], known)
+            if done >= FEWEST_ROUNDS and np.abs(belief + belief.T - before - before.T).max() < self.settled:
+                break
         triples = unshielded_triples((belief + belief.T > self.threshold)[None])
         if self.network.architecture.adjacency_target:
             _, a, middle, b = triples.T

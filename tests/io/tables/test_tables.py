@@ -125,3 +125,9 @@ def test_a_wrong_path_or_a_pickle_is_refused(tmp_path):
         cc.read_data(tmp_path / "nothing.csv")
     with pytest.raises(cc.InputError, match="as CSV"):
         read(b"anything", "table.pkl")
+
+
+def test_a_file_of_several_blocks_reads_whole(tmp_path):
+    (tmp_path / "long.csv").write_text("a,b\n" + "0.123456789012,2.5\n1.75,0.1234567890123\n" * 250_000)
+    frame = cc.read_data(tmp_path / "long.csv").frame
+    assert frame.mean().tolist() == pytest.approx([(0.123456789012 + 1.75) / 2, (2.5 + 0.1234567890123) / 2])
