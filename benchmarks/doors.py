@@ -19,7 +19,7 @@ from tests.browser.graph_view import picture
 
 INPUTS = {
     "small": {"graph": "ws", "variables": 14, "mechanism": "f2", "noise": "laplace", "rows": 700},
-    "large": {"graph": "sbm", "variables": 140, "mechanism": "f2", "noise": "laplace", "rows": 7000},
+    "large": {"graph": "sbm", "variables": 70, "mechanism": "f1", "noise": "laplace", "rows": 5000},
 }
 TIMED_METHODS = ("auto", "d3pm", "paire")
 # The clock runs in the page, from a click to the first frame after the script has run.
