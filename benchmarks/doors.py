@@ -14,7 +14,7 @@ from benchmarks.yardstick import FIRST_SEED, timed
 from causal_core.methods.registry import METHODS
 from causal_core.server_settings import HOME_VARIABLE
 from causal_core.ui.navigation import TITLES
-from tests.browser.driver import Server, Visitor, launch_chromium
+from tests.browser.driver import PATIENCE_MS, Server, Visitor, launch_chromium
 from tests.browser.graph_view import picture
 
 INPUTS = {
@@ -65,6 +65,7 @@ def until_seen(target, act, *arguments):
     started = time.perf_counter()
     act(*arguments)
     while not target.is_visible():
+        assert time.perf_counter() - started < PATIENCE_MS / 1000, f"Never saw {target}"
         time.sleep(0.03)
     return time.perf_counter() - started
 

@@ -19,7 +19,7 @@ class Client:
         self.downloads = set()
         self.errors = []
         self._page_hashes = {}
-        self._poll = None
+        self._poll = self._onward = None
 
     async def join(self):
         cookie = await asyncio.to_thread(self._fetch_cookie)
@@ -50,6 +50,8 @@ class Client:
             assert time.monotonic() - started < PATIENCE_SECONDS, "A job did not end."
             await asyncio.sleep(self._poll.interval)
             await self._rerun(self.page, fragment_id=self._poll.fragment_id, is_auto_rerun=True)
+        if self._onward:
+            await self.open(self._onward)
         return time.monotonic() - started
 
     async def _rerun(self, page, **state):
@@ -65,7 +67,7 @@ class Client:
         """Note what the message draws, and say whether it ends the run."""
         match message.WhichOneof("type"):
             case "navigation":
-                self.buttons, self.downloads, self._poll = {}, set(), None
+                self.buttons, self.downloads, self._poll, self._onward = {}, set(), None, None
                 self._page_hashes = {page.url_pathname: page.page_script_hash for page in message.navigation.app_pages}
                 self.page = {v: k for k, v in self._page_hashes.items()}[message.navigation.page_script_hash]
             case "auto_rerun":
@@ -80,6 +82,8 @@ class Client:
         match element.WhichOneof("type"):
             case "button":
                 self.buttons[element.button.label] = element.button.id
+            case "page_link":
+                self._onward = element.page_link.page
             case "download_button":
                 self.downloads.add(element.download_button.label)
             case "exception":

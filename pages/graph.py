@@ -14,6 +14,7 @@ from causal_core.ui.navigation import next_step
 from causal_core.ui.visitors import current_workspace
 
 workspace = current_workspace()
+st.session_state["awaiting graph"] = False
 if workspace.project.run is None:
     st.title("Where is it wrong?", anchor=False)
 run = require_run(workspace)

@@ -46,7 +46,7 @@ class Pdag:
         self.neighbours[b].add(a)
 
     def remove(self, a: str, b: str) -> None:
-        for links in (self.parents, self.children, self.neighbours):
+        for links in (self.parents, self.children, self.neighbours) if self.adjacent(a, b) else ():
             links[a].discard(b)
             links[b].discard(a)
 

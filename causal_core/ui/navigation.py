@@ -4,7 +4,7 @@ from typing import NoReturn
 
 import streamlit as st
 
-from causal_core.server_settings import APP_FOLDER
+from causal_core.server_settings import APP_FOLDER, ASSETS
 
 TITLES = {
     "start": "Start",
@@ -23,6 +23,14 @@ def page(name: str) -> "st.Page":
 
 def go_to(name: str, **query: str) -> NoReturn:
     st.switch_page(page(name), query_params=query)
+
+
+def go_to_while_polling(name: str) -> NoReturn:
+    """Let the browser open the page. After `go_to`, a poll that was still on its way would leave that page blank."""
+    with st.container(key="onward"):
+        st.page_link(page(name), label=f"Opening the {TITLES[name]} page")
+        st.components.v2.component("onward", js=(ASSETS / "onward.js").read_text(encoding="utf-8"))()
+    st.stop()
 
 
 def next_step(label: str, name: str, *, primary: bool = True, **query: str) -> None:

@@ -12,7 +12,7 @@ from causal_core.methods.registry import METHODS
 from causal_core.ui.discover.history import runs_table
 from causal_core.ui.graph.canvas import draw_graph
 from causal_core.ui.job_status import POLL_SECONDS, QUICK_JOB_SECONDS, progress_bar, show_failure
-from causal_core.ui.navigation import go_to
+from causal_core.ui.navigation import go_to_while_polling
 from causal_core.ui.workspace import Workspace
 
 MOST_VARIABLES_DRAWN_LIVE = 150
@@ -26,10 +26,12 @@ def follow_attempts(workspace: Workspace) -> None:
         st.session_state["awaiting graph"] = False  # Whoever leaves now is not sent to the graph on return.
         _watch(workspace)
         st.stop()
-    ended, workspace.attempts = workspace.attempts, []
-    if st.session_state.pop("awaiting graph", False) and len(ended) == 1 and ended[0].run:
+    ended = workspace.attempts
+    # The Graph page ends the wait, so a late poll that runs this again changes nothing.
+    if st.session_state.get("awaiting graph") and len(ended) == 1 and ended[0].run:
         workspace.project.select_run(ended[0].run)
-        go_to("graph")
+        go_to_while_polling("graph")
+    workspace.attempts, st.session_state["awaiting graph"] = [], False
     for attempt in ended:
         show_failure(attempt.job, METHODS[attempt.method].label)
     if len(ended) > 1 and (runs := [attempt.run for attempt in ended if attempt.run]):

@@ -16,7 +16,7 @@ from causal_core.simulation.scenario import simulate
 from causal_core.ui.charts import show_chart
 from causal_core.ui.experiments.curves import curves
 from causal_core.ui.experiments.setup import LOCAL_LIMITS, ROOM_LIMITS, check_size
-from causal_core.ui.navigation import go_to
+from causal_core.ui.navigation import go_to_while_polling
 from causal_core.ui.text import markdown_safe
 from causal_core.ui.workspace import Workspace
 
@@ -51,6 +51,8 @@ def start_controls(workspace: Workspace, sweep: Sweep) -> None:
 
 
 def follow_experiment(workspace: Workspace) -> None:
+    if st.session_state.get("awaiting graph"):
+        go_to_while_polling("discover")
     if experiment := workspace.memory.get("experiment"):
         running = not experiment.batch.ended
         st.fragment(_results, run_every=REDRAW_SECONDS if running else None)(workspace, experiment, running)
@@ -119,4 +121,4 @@ def _open_run(workspace: Workspace, sweep: Sweep, point: int, method: str, seed:
     workspace.use_data(simulate(**{**sweep.scenario, **sweep.points[point], "seed": seed}))
     workspace.discover([method], seed=seed, **sweep.methods[method])
     st.session_state["awaiting graph"] = True
-    go_to("discover", method=method)
+    st.rerun()

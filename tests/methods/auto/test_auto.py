@@ -10,12 +10,14 @@ import causal_core as cc
     [("linear", "straight lines"), ("f2", "curves"), ("mlp", "curve"), ("discrete", "categories")],
 )
 def test_it_says_what_it_chose_and_does_as_well_as_the_best(mechanism, reason):
-    data = cc.simulate(variables=10, edges_per_variable=1.5, mechanism=mechanism, seed=2)
-    metric = "shd" if mechanism in ("f2", "mlp") else "shd_cpdag"
-    results = {method: cc.discover(data, method) for method in ("auto", "order", "paire", "pc")}
-    errors = {method: cc.compare(result, data.truth).metrics[metric] for method, result in results.items()}
-    assert errors["auto"] <= min(errors.values()) + 1
-    assert any(note.startswith("Auto chose") and reason in note for note in results["auto"].notes)
+    metric, errors = "shd" if mechanism in ("f2", "mlp") else "shd_cpdag", []
+    for seed in range(3):
+        data = cc.simulate(variables=8, edges_per_variable=1, mechanism=mechanism, seed=seed)
+        results = {method: cc.discover(data, method) for method in ("auto", "order", "paire", "pc")}
+        errors.append({method: cc.compare(result, data.truth).metrics[metric] for method, result in results.items()})
+        assert any(note.startswith("Auto chose") and reason in note for note in results["auto"].notes)
+    means = pd.DataFrame(errors).mean()
+    assert means["auto"] <= means.min() + 1
 
 
 @pytest.mark.parametrize("noise", ["gaussian", "uniform", "laplace", "gumbel"])
