@@ -22,18 +22,17 @@ INPUTS = {
     "large": {"graph": "sbm", "variables": 70, "mechanism": "f1", "noise": "laplace", "rows": 5000},
 }
 TIMED_METHODS = ("auto", "d3pm", "paire")
-# The clock runs in the page, from a click to the first frame after the script has run.
+# The clock runs in the page, from a click to the first frame in which the new page is whole.
 CLICK_TO_DRAWN = """() => {
-  const app = document.querySelector("[data-testid=stApp]");
+  const title = () => document.querySelector("h1")?.textContent, before = title();
+  const idle = () => document.querySelector("[data-test-script-state=notRunning]");
   let pressed;
   addEventListener("pointerup", (event) => (pressed = event.timeStamp), { capture: true, once: true });
-  window.elapsed = new Promise((done) => {
-    const watcher = new MutationObserver(() => {
-      if (!pressed || app.dataset.testScriptState !== "notRunning") return;
-      watcher.disconnect();
-      requestAnimationFrame(() => done((performance.now() - pressed) / 1000));
-    });
-    watcher.observe(app, { attributeFilter: ["data-test-script-state"] });
+  window.elapsed = new Promise((done, fail) => {
+    setTimeout(() => fail(new Error("The page did not change.")), 30000);
+    const look = () =>
+      title() && title() !== before && idle() ? done(performance.now() - pressed) : requestAnimationFrame(look);
+    look();
   });
 }"""
 
@@ -94,7 +93,7 @@ def click_seconds(visitor, title):
     visitor.page.wait_for_timeout(300)
     visitor.page.evaluate(CLICK_TO_DRAWN)
     visitor.page.get_by_test_id("stSidebarNav").get_by_role("link", name=title, exact=True).click()
-    return visitor.page.evaluate("window.elapsed")
+    return visitor.page.evaluate("window.elapsed") / 1000
 
 
 def from_launch(browser, home):

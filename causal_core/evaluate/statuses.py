@@ -5,7 +5,6 @@ from collections.abc import Collection
 from causal_core.graphs.graph import Edge, Graph
 
 ERRORS = ("reversed", "extra", "missing")
-STATUSES = ("correct", *ERRORS, "undecided", "given", "untested")
 
 
 def edge_statuses(

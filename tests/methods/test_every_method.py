@@ -111,3 +111,10 @@ def test_ranked_columns_get_no_arrow_from_a_curve_and_lean_the_way_that_uneven_n
     result = cc.discover(pd.DataFrame({cause: np.exp(x), effect: np.exp(x / 2 + noise * np.exp(x / 3) / 2)}), method)
     assert "ranks" in " ".join(result.notes)
     assert result.edges[["source", "target", "directed"]].to_numpy().tolist() == [[cause, effect, False]]
+
+
+def test_a_column_that_becomes_a_copy_as_ranks_is_left_out():
+    sachs = cc.load_example("sachs").frame
+    result = cc.discover(sachs.assign(squared=sachs["Akt"] ** 2), "pc")
+    assert '"squared" is a copy of "Akt"' in " ".join(result.notes)
+    assert pairs(result) == pairs(cc.discover(sachs, "pc"))

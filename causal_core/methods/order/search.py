@@ -8,7 +8,6 @@ import numpy as np
 
 from causal_core.compute import thread_count
 from causal_core.methods.order.chain import Chain
-from causal_core.methods.order.evidence import log_odds
 from causal_core.methods.order.families import TOLERANCE
 from causal_core.methods.order.kernel import BLOCKS, Score
 from causal_core.methods.order.scores import make_score
@@ -121,9 +120,3 @@ def _respecting(order: np.ndarray, parents: np.ndarray) -> np.ndarray:
     while (late := rank[parent] >= rank[child]).any():
         np.maximum.at(rank, child[late], rank[parent[late]] + 0.5)
     return np.argsort(rank, kind="stable")
-
-
-def warm_up() -> None:
-    """Compile every kernel, or load it from numba's cache."""
-    found = search(np.random.default_rng(0).normal(size=(20, 3)), kicks=0)
-    log_odds(found.score, found.dag)

@@ -30,7 +30,7 @@ def leaves_curvature(lines: Likelihood, dag: np.ndarray) -> bool:
     residuals = standardised(np.transpose([lines.residual(j, set(parents[j])) for j in numbers]))
     causes, bends = _bends(standardised(lines.values), lines.levels)
     dependent = ancestor_matrix(parents) | np.eye(len(dag), dtype=bool)
-    return _beyond_chance([residuals.T @ bends * ~dependent[np.ix_(numbers, causes)]], len(residuals))
+    return _beyond_chance([residuals.T @ bends * ~dependent[numbers][:, causes]], len(residuals))
 
 
 def _bends(columns: np.ndarray, levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -23,6 +23,8 @@ def screen(data: Dataset, seed: int = 0, *, keep_tails: bool = False) -> tuple[P
     # Counts are skewed by nature, and `prepare` has its own steps for them.
     if not (keep_tails or data.is_expression):
         unskew(table)
+        if table.ranked:
+            leave_out_redundant(table)  # As ranks, a column and its square are copies.
         tame_outliers(table)
     leave_out_constants(table)
     inflation = fill_gaps(table, np.random.default_rng(seed))

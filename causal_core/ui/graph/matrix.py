@@ -61,8 +61,8 @@ def _traces(kind: str, scene: Scene, names: list[str], readable: bool) -> list[g
     return [
         go.Heatmap(z=cells, hoverinfo="skip", legendgroup=kind, **filled),
         go.Scatter(
-            x=columns or [np.nan],
-            y=rows or [np.nan],
+            x=columns if places else [None],
+            y=rows if places else [None],
             mode="markers",
             marker={"symbol": "square", "color": colour, "size": 12 if len(names) <= 20 else 6 if readable else 3},
             name=f"{scene.counts.get(kind, 0):,} {style.label}" + f" ({mark})" * bool(mark),
