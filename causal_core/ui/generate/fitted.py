@@ -94,5 +94,6 @@ def computed(workspace: Workspace, label: str, task: Task, *args: Any, **kwargs:
     """The task's result, or None while its progress or failure shows. It runs again only when its arguments change."""
     if workspace.memory.get(label) != (args, kwargs):
         workspace.memory[label] = (args, kwargs)
-        futures.wait([workspace.submit(label, task, *args, **kwargs)], PATIENCE_SECONDS)
+        patience = PATIENCE_SECONDS if label in workspace.jobs else 0
+        futures.wait([workspace.submit(label, task, *args, **kwargs)], patience)
     return job_result(workspace.jobs[label], label, lambda: workspace.memory.pop(label, None))
