@@ -81,7 +81,12 @@ def test_a_collider_is_alone_in_its_class():
 
 @pytest.mark.parametrize(
     ("effect", "noise", "revealed"),
-    [("Straight line", "Skewed", True), ("Curve", "Bell-shaped", True), ("Straight line", "Bell-shaped", False)],
+    [
+        ("Straight line", "Skewed", True),
+        ("Curve", "Bell-shaped", True),
+        ("Curve", "Skewed", True),
+        ("Straight line", "Bell-shaped", False),
+    ],
 )
 def test_only_straight_lines_with_normal_noise_hide_the_direction(effect, noise, revealed):
     numbers, text = run(3, effect=effect, noise=noise)
