@@ -58,3 +58,9 @@ def edge_table(graph: Graph, confidence: np.ndarray | list[float]) -> pd.DataFra
 def surest_first(row: Row) -> tuple[float, str, str]:
     source, target, _, confidence = row
     return -confidence, source, target
+
+
+def turn_round(edges: pd.DataFrame, rows: np.ndarray) -> pd.DataFrame:
+    """The table with source and target swapped in the rows of a mask."""
+    source, target = edges["source"], edges["target"]
+    return edges.assign(source=source.mask(rows, target), target=target.mask(rows, source))

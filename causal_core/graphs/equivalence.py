@@ -46,7 +46,9 @@ class Pdag:
         self.neighbours[b].add(a)
 
     def remove(self, a: str, b: str) -> None:
-        for links in (self.parents, self.children, self.neighbours) if self.adjacent(a, b) else ():
+        if not self.adjacent(a, b):
+            return
+        for links in (self.parents, self.children, self.neighbours):
             links[a].discard(b)
             links[b].discard(a)
 

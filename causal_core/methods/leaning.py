@@ -6,6 +6,7 @@ import pandas as pd
 from causal_core.graphs.graph import Graph, as_graph
 from causal_core.methods.order.directions import Likelihood, direct
 from causal_core.methods.protocol import Problem
+from causal_core.result import turn_round
 
 SPLINES, SPREAD_SPLINES = 5, 3
 REWEIGHTINGS = 4
@@ -33,8 +34,6 @@ def lean(edges: pd.DataFrame, problem: Problem) -> pd.DataFrame:
     likeliest, _ = direct(dag, arrows, _UnevenNoise(problem.values, problem.levels, SPLINES))
     turned = set(Graph.from_matrix(dag & ~likeliest, names).edges)
     turn = np.array([edge in turned for edge in zip(edges["source"], edges["target"], strict=True)], bool)
-    leaning = edges.assign(
-        source=edges["source"].mask(turn, edges["target"]), target=edges["target"].mask(turn, edges["source"])
-    )
+    leaning = turn_round(edges, turn)
     # A required edge at a column that was left out may close a cycle.
     return edges if as_graph(leaning).find_cycle() else leaning

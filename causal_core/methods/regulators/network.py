@@ -11,7 +11,7 @@ from causal_core.evaluate.matching import match_truth
 from causal_core.graphs.graph import GraphLike, as_graph
 from causal_core.methods.settle import settle
 from causal_core.names import match_names
-from causal_core.result import Result
+from causal_core.result import Result, turn_round
 
 PAIR = ["source", "target"]
 
@@ -24,9 +24,7 @@ def signed_edges(result: Result, data: Dataset) -> pd.DataFrame:
         rank.reindex(pd.MultiIndex.from_frame(edges[way])).fillna(np.inf) for way in (PAIR, PAIR[::-1])
     )
     turn = ~edges["directed"].to_numpy(bool) & (backward.to_numpy() < forward.to_numpy())
-    edges = edges.assign(
-        source=edges["source"].mask(turn, edges["target"]), target=edges["target"].mask(turn, edges["source"])
-    )
+    edges = turn_round(edges, turn)
     return edges.assign(sign=_signs(edges, result, data))
 
 
