@@ -8,7 +8,7 @@ setup: .venv/installed
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[dev]"
-	$(BIN)/python -m causal_core.warm_up
+	$(BIN)/python -m causal_core.jobs.warm_up
 	touch $@
 
 run: setup

@@ -6,8 +6,9 @@ import typer
 import causal_core as cc
 from benchmarks.d3pm import load
 from benchmarks.order import run_flop
-from benchmarks.yardstick import fresh_seeds, load_case, load_public, reference, sweep, timed
+from benchmarks.yardstick import fresh_seeds, load_case, load_public, sweep, timed
 from causal_core.methods.auto.suitability import suitable_methods
+from tests.reference import cases as reference
 
 FAMILIES = [
     *("lin-er-30-2", "lin-sbm-30-2", "lin-ws-30-2", "lin+gumbel-er-30-2", "binary-er-11-2"),
@@ -61,7 +62,7 @@ def real():
         marks = {method: graph.to_matrix(list(frame)) for method, graph in graphs.items()}
         marks["FLOP"] = run_flop(frame.to_numpy(float), 2.0, 50)
         true = cc.Graph.from_edges([(a, b) for a, b in truth.to_numpy() if a != b], list(frame)).to_matrix(list(frame))
-        rows[name] = {method: round(reference().skeleton_f1(found, true), 3) for method, found in marks.items()}
+        rows[name] = {method: round(reference.skeleton_f1(found, true), 3) for method, found in marks.items()}
         rows[name]["chosen"] = results["auto"].chosen
     print(pd.DataFrame(rows).T.to_string())
 

@@ -8,7 +8,8 @@ import typer
 
 import causal_core as cc
 from benchmarks import d3pm_paper as paper
-from benchmarks.yardstick import fresh_seeds, load_case, peak_gb, reference, sweep
+from benchmarks.yardstick import fresh_seeds, load_case, peak_gb, sweep
+from tests.reference import cases as reference
 
 VARIANTS = {
     "default": {"method": "d3pm"},
@@ -27,7 +28,7 @@ def own_curves(kind, variables, density, rows, seed):
     """Each edge has its own curve, and each variable its own shape and size of noise."""
     rng = np.random.default_rng([seed, variables, density])
     names = [f"X{number}" for number in range(variables)]
-    truth = cc.Graph.from_matrix(reference().graph(kind, variables, density, rng), names)
+    truth = cc.Graph.from_matrix(reference.graph(kind, variables, density, rng), names)
     columns = {}
     for name in (name for layer in truth.layers() for name in layer):
         noise = (rng.normal, rng.gumbel, rng.laplace, rng.uniform)[rng.integers(4)](size=rows)
@@ -52,7 +53,7 @@ def score(case, seed, variant):
     graph = cc.discover(frame, **VARIANTS[variant]).graph
     seconds = time.process_time() - started
     found, true = graph.to_matrix(truth.nodes), truth.to_matrix()
-    right, cases = int((found & true).sum()), reference()
+    right, cases = int((found & true).sum()), reference
     return {
         "shd": cases.shd(*(map(cases.cpdag, (found, true)) if case.startswith("lin") else (found, true))),
         "tpr": right / max(true.sum(), 1),

@@ -5,8 +5,9 @@ import time
 import typer
 
 import causal_core as cc
-from benchmarks.yardstick import load_case, peak_gb, reference
+from benchmarks.yardstick import load_case, peak_gb
 from causal_core.methods.d3pm.options import estimate_seconds
+from tests.reference import cases as reference
 
 
 def time_dagma(frame, truth):
@@ -18,7 +19,7 @@ def time_dagma(frame, truth):
     started = time.perf_counter()
     model = DagmaNonlinear(DagmaMLP(dims=[frame.shape[1], 10, 1], bias=True))
     weights = model.fit(frame.to_numpy(), warm_iter=5000, max_iter=8000)
-    print(f"dagma: {time.perf_counter() - started:.1f} s, SHD {reference().shd(weights != 0, truth.to_matrix())}")
+    print(f"dagma: {time.perf_counter() - started:.1f} s, SHD {reference.shd(weights != 0, truth.to_matrix())}")
 
 
 def main(cases: list[str], dagma: bool = False):
@@ -28,7 +29,7 @@ def main(cases: list[str], dagma: bool = False):
         frame, truth = load_case(case)
         result = cc.discover(frame, "d3pm", device="cpu")
         peak = peak_gb()
-        shd = reference().shd(result.graph.to_matrix(truth.nodes), truth.to_matrix())
+        shd = reference.shd(result.graph.to_matrix(truth.nodes), truth.to_matrix())
         estimate = estimate_seconds(*frame.shape)
         print(f"{case}: {result.seconds:.2f} s (estimated {estimate:.1f}), {peak:.2f} GB, SHD {shd}", flush=True)
         if dagma:

@@ -12,7 +12,7 @@ import pandas as pd
 import causal_core as cc
 from benchmarks.yardstick import FIRST_SEED, timed
 from causal_core.methods.registry import METHODS
-from causal_core.server_settings import HOME_VARIABLE
+from causal_core.project.folders import HOME_VARIABLE
 from causal_core.ui.navigation import TITLES
 from tests.browser.driver import PATIENCE_MS, Server, Visitor, launch_chromium
 from tests.browser.graph_view import picture

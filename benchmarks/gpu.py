@@ -7,7 +7,7 @@ from scipy.stats import ks_2samp
 
 import causal_core as cc
 from benchmarks.yardstick import timed
-from causal_core.compute import choose_device
+from causal_core.jobs.compute import choose_device
 
 GOALS = {1000: 20, 5000: 180}
 """D³PM's seconds on an H100, by the number of variables."""

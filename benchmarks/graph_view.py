@@ -10,7 +10,7 @@ import time
 from statistics import median
 
 import causal_core as cc
-from causal_core.server_settings import HOME_VARIABLE
+from causal_core.project.folders import HOME_VARIABLE
 from tests.browser.driver import Server, Visitor, launch_chromium
 from tests.browser.graph_view import picture, upload_project
 from tests.made_up import flawed_result

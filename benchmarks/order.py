@@ -7,8 +7,9 @@ import typer
 
 import causal_core as cc
 from benchmarks.networks import draw_network
-from benchmarks.yardstick import authors_cases, fresh_seeds, load_case, reference, timed
-from causal_core.compute import thread_count
+from benchmarks.yardstick import authors_cases, fresh_seeds, load_case, timed
+from causal_core.jobs.compute import thread_count
+from tests.reference import cases as reference
 
 FLOP_SETTINGS = {
     "paire_sbm": (2.0, 50),
@@ -48,7 +49,7 @@ def flop(seeds: int = 5):
                     {
                         "cases": group,
                         "shd": cc.compare(result, truth).metrics["shd_cpdag"],
-                        "FLOP shd": reference().shd(marks, reference().cpdag(truth.to_matrix())),
+                        "FLOP shd": reference.shd(marks, reference.cpdag(truth.to_matrix())),
                         "seconds": ours,
                         "FLOP seconds": theirs,
                         "FLOP on all cores": shared,

@@ -8,9 +8,10 @@ import typer
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 import causal_core as cc
-from benchmarks.yardstick import DATA, RESULTS, authors_cases, fresh_seeds, load_case, peak_gb, reference, timed
+from benchmarks.yardstick import DATA, RESULTS, authors_cases, fresh_seeds, load_case, peak_gb, timed
 from causal_core.methods.paire.training.loop import train
 from causal_core.methods.paire.training.presets import PRESETS
+from tests.reference import cases as reference
 
 CASES = ["lin-ws-30", "rff-sbm-30", "rff-ws-30", "lin-ws-50", "lin-ws-70", "lin-ws-100", "binary-er-11"]
 ABLATIONS = ["short", "no-pairwise-encoder", "adjacency-target", "no-statistics", "no-rounds"]
@@ -42,19 +43,19 @@ def marks_of(result):
 
 def score(frame, truth, **options):
     result = cc.discover(frame, "paire", **options)
-    found, true = marks_of(result), reference().cpdag(truth.to_matrix(result.nodes))
+    found, true = marks_of(result), reference.cpdag(truth.to_matrix(result.nodes))
     ranked = result.ranking.pivot(index="source", columns="target", values="score")
     ranked = ranked.reindex(index=result.nodes, columns=result.nodes).fillna(0).to_numpy()
     upper = np.triu_indices(len(true), 1)
     adjacent, probability = (true | true.T)[upper], np.maximum(ranked, ranked.T)[upper]
     return {
-        "skeleton F1": reference().skeleton_f1(found, true),
+        "skeleton F1": reference.skeleton_f1(found, true),
         "AUPRC": average_precision_score(adjacent, probability),
         "AUC": roc_auc_score(adjacent, probability),
         "v-structure F1": f1(v_structures(found), v_structures(true)),
         "v-structures": v_structures(found).sum(),
         "identifiable F1": f1(found & ~found.T, true & ~true.T),
-        "SHD as drawn": reference().shd(found, true),
+        "SHD as drawn": reference.shd(found, true),
         "CPDAG SHD": cc.compare(result, truth).metrics["shd_cpdag"],
     }
 
@@ -93,7 +94,7 @@ def motifs(weights: Weights = None):
         for graph in ("chain", "fork", "collider"):
             cases = [cc.simulate(graph=graph, variables=3, mechanism=mechanism, seed=seed) for seed in fresh_seeds(100)]
             found = [marks_of(cc.discover(data, "paire", weights=weights)) for data in cases]
-            true = [reference().cpdag(data.truth.to_matrix(list(data.frame))) for data in cases]
+            true = [reference.cpdag(data.truth.to_matrix(list(data.frame))) for data in cases]
             print(mechanism, graph, sum(map(np.array_equal, found, true)), "of 100")
 
 

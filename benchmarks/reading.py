@@ -11,7 +11,7 @@ import pandas as pd
 import causal_core as cc
 from benchmarks.doors import click_seconds, until_seen
 from benchmarks.yardstick import peak_gb, timed
-from causal_core.server_settings import HOME_VARIABLE
+from causal_core.project.folders import HOME_VARIABLE
 from tests.browser.driver import Server, Visitor, launch_chromium
 
 GENES = [f"ENSG{number:011}" for number in range(20_000)]

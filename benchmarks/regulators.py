@@ -10,7 +10,7 @@ import pandas as pd
 
 import causal_core as cc
 from benchmarks.yardstick import load_public, peak_gb, timed
-from causal_core.compute import thread_count
+from causal_core.jobs.compute import thread_count
 
 DREAM4 = [f"dream4_mf100_{number}" for number in (1, 2, 3)]
 SYNTREN = [f"syntren20_{number}" for number in range(1, 6)]

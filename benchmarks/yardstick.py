@@ -1,12 +1,10 @@
-"""Accuracy on the reference cases, from an independent simulator and scorer beside the checkout."""
+"""Accuracy on the reference cases, from an independent simulator and scorer."""
 
-import importlib.util
 import os
 import resource
 import sys
 import time
 from contextlib import nullcontext
-from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -15,9 +13,10 @@ import pandas as pd
 import causal_core as cc
 from causal_core.experiments.trials import run_trials
 from causal_core.jobs.executors import open_executor
+from tests.reference import cases as reference
 
-SHARED = Path(os.environ.get("CAUSAL_EXPLORER_REFERENCE", Path(__file__).parents[2] / "shared"))
-DATA = SHARED / "data"
+DATA = Path(os.environ.get("CAUSAL_EXPLORER_PUBLIC_DATA", Path(__file__).parents[2] / "shared" / "data"))
+"""The public data sets, which the repository may not hold."""
 RESULTS = Path(__file__).parent / "results"
 FIRST_SEED = int(os.environ.get("CAUSAL_EXPLORER_FIRST_SEED", 7000))
 """The docs' figures start at this seed, on which nothing is tuned. Set another while you tune."""
@@ -38,20 +37,9 @@ def peak_gb():
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
 
 
-@cache
-def reference():
-    path = SHARED / "reference" / "cases.py"
-    if not path.is_file():
-        sys.exit(f"The reference cases are missing: {path}. Set CAUSAL_EXPLORER_REFERENCE to their folder.")
-    spec = importlib.util.spec_from_file_location("cases", path)
-    module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
-
-
 def load_case(name):
     """The table and true graph of a case such as f1-er-20-4-1000-0."""
-    values, adjacency = reference().case(name)
+    values, adjacency = reference.case(name)
     names = [f"X{number}" for number in range(len(adjacency))]
     return pd.DataFrame(values, columns=names), cc.Graph.from_matrix(adjacency, names)
 

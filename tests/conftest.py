@@ -1,4 +1,3 @@
-import importlib.util
 import os
 import tempfile
 from pathlib import Path
@@ -6,7 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from causal_core.server_settings import HOME_VARIABLE
+from causal_core.project.folders import HOME_VARIABLE
 from tests.browser.driver import Server, Visitor, launch_chromium
 
 SHARED = Path(__file__).parents[2] / "shared"
@@ -28,18 +27,6 @@ def shared_data():
     if not (SHARED / "data").is_dir():
         pytest.skip("The public data sets are not beside the checkout.")
     return SHARED / "data"
-
-
-@pytest.fixture(scope="session")
-def reference():
-    """An independent simulator and scorer."""
-    path = SHARED / "reference" / "cases.py"
-    if not path.is_file():
-        pytest.skip("The reference cases are not beside the checkout.")
-    spec = importlib.util.spec_from_file_location("cases", path)
-    module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
 
 
 @pytest.fixture(scope="session")

@@ -40,7 +40,7 @@ def discover(
     flags: Flags,
 ) -> None:
     """Learn a causal graph, and print its edges as CSV."""
-    from causal_core.evaluate.matching import match_truth
+    from causal_core.graphs.matching import match_truth
 
     check_outputs([out, ranking, project], [file, knowledge, truth])
     if out and not stability:

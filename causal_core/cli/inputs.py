@@ -15,7 +15,7 @@ from causal_core.errors import InputError
 from causal_core.options import describe_options, option
 
 if TYPE_CHECKING:
-    from causal_core.dataset import Dataset
+    from causal_core.data.dataset import Dataset
 
 DataFile = Annotated[Path | None, typer.Argument(help="A table or an expression matrix.", show_default=False)]
 Example = Annotated[str | None, typer.Option(help="An example, such as sachs, in place of a file.")]
@@ -54,8 +54,8 @@ READING_AND_PREPARING = READING | {"Genes": Preparing}
 
 
 def read(file: Path | None, example: str | None, flags: Flags) -> Dataset:
-    from causal_core.tabular.columns import TextAmongNumbersError
-    from causal_core.tabular.orientation import UnclearOrientationError
+    from causal_core.data.columns import TextAmongNumbersError
+    from causal_core.data.orientation import UnclearOrientationError
 
     if (file is None) == (example is None):
         raise InputError("Name one data file, or one example with --example.")

@@ -11,8 +11,8 @@ from causal_core.cli.output import say
 from causal_core.cli.serve import serve
 from causal_core.cli.sweep import sweep
 from causal_core.cli.train import train
-from causal_core.compute import collect_garbage_less_often
 from causal_core.errors import InputError, JobError
+from causal_core.jobs.compute import collect_garbage_less_often
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.callback(invoke_without_command=True)(serve)

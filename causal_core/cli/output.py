@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from causal_core.errors import InputError
-from causal_core.progress import OnProgress, Progress
+from causal_core.jobs.progress import OnProgress, Progress
 
 if TYPE_CHECKING:
     import pandas as pd

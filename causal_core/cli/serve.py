@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from causal_core.server_settings import APP_FOLDER, GALLERY_VARIABLE, JOIN_CODE_VARIABLE
+from causal_core.project.folders import APP_FOLDER, GALLERY_VARIABLE, JOIN_CODE_VARIABLE
 
 CODE_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # None looks like another on a projector.
 CODE_LENGTH = 8

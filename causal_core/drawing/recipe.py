@@ -25,7 +25,7 @@ def python_lines(review: Review) -> str:
             f"result = {_graph_call(review.shown.graph, 'result.nodes')}",
         ]
     elif review.threshold:
-        lines.insert(1, "from causal_core.editing import at_threshold")
+        lines.insert(1, "from causal_core.graphs.edits import at_threshold")
         lines.append(f"result = at_threshold(result, {review.threshold!r})")
     if review.data.truth:
         lines.append(f"truth = {_truth_call(review.data.truth, origin)}")

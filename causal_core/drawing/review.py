@@ -7,18 +7,18 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import zip_longest
 
-from causal_core.dataset import Dataset
+from causal_core.data.dataset import Dataset
 from causal_core.drawing import scene as scenes
 from causal_core.drawing.scene import Scene
-from causal_core.editing import at_threshold
 from causal_core.errors import counted
-from causal_core.evaluate.effects import Effects
 from causal_core.evaluate.explanations import Explanation, describe_support, explain
+from causal_core.evaluate.relations import Effects
 from causal_core.evaluate.report import Report, compare, given_edges
 from causal_core.evaluate.statuses import ERRORS
+from causal_core.graphs.edits import at_threshold
 from causal_core.graphs.graph import Edge, Graph
 from causal_core.graphs.layout import HALF_PAGE, WHOLE_PAGE, Positions, layered
-from causal_core.result import Result
+from causal_core.graphs.result import Result
 
 
 @dataclass(frozen=True)

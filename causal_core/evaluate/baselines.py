@@ -5,8 +5,8 @@ import math
 import numpy as np
 import pandas as pd
 
-from causal_core.dataset import Dataset
-from causal_core.evaluate.effects import Effects
+from causal_core.data.dataset import Dataset
+from causal_core.evaluate.relations import Effects
 from causal_core.evaluate.report import Report
 from causal_core.graphs.graph import Graph
 

@@ -4,7 +4,7 @@ from statistics import fmean
 
 import pandas as pd
 
-from causal_core.dataset import Dataset
+from causal_core.data.dataset import Dataset
 from causal_core.evaluate.baselines import baseline_reports
 from causal_core.evaluate.report import Report
 

@@ -12,13 +12,13 @@ import pandas as pd
 
 from causal_core.errors import InputError, counted
 from causal_core.evaluate import structure
-from causal_core.evaluate.matching import match_truth
 from causal_core.evaluate.ranking import RankingCurve
 from causal_core.evaluate.statuses import ERRORS, edge_statuses
 from causal_core.graphs.equivalence import Pdag
 from causal_core.graphs.graph import Edge, Graph, GraphLike, as_graph
+from causal_core.graphs.matching import match_truth
+from causal_core.graphs.result import Result
 from causal_core.names import match_names
-from causal_core.result import Result
 
 EAGER_SID_VARIABLES = 1_000
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from causal_core.evaluate.report import Report
-from causal_core.result import Result
+from causal_core.graphs.result import Result
 
 _MOST_STOPS = 100
 

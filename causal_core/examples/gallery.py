@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from causal_core.dataset import Dataset, as_dataset
+from causal_core.data.dataset import Dataset, as_dataset
 from causal_core.errors import InputError, quoted
 from causal_core.examples import teacher
 from causal_core.graphs.graph import Graph, as_graph

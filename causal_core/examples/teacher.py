@@ -5,10 +5,10 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from causal_core.dataset import Dataset
+from causal_core.data.dataset import Dataset
 from causal_core.errors import InputError
 from causal_core.io.text import source_suffix
-from causal_core.server_settings import GALLERY_VARIABLE
+from causal_core.project.folders import GALLERY_VARIABLE
 
 TABLE_ENDINGS = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet", ".gct", ".h5ad")
 
@@ -42,7 +42,7 @@ def truth_file(table: Path) -> Path | None:
 @cache
 def load_table(path: Path) -> Dataset:
     """Read once, so that the whole room sees one version, and the runs that it shares stay true."""
-    from causal_core.evaluate.matching import match_truth
+    from causal_core.graphs.matching import match_truth
     from causal_core.io.data import read_data
     from causal_core.io.graphs import read_graph
     from causal_core.preparation.pipeline import prepare

@@ -11,14 +11,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from causal_core.compute import thread_count
-from causal_core.dataset import DataLike, Dataset, as_dataset
+from causal_core.data.dataset import DataLike, Dataset, as_dataset
 from causal_core.errors import InputError
 from causal_core.graphs.graph import Edge
 from causal_core.graphs.knowledge import Knowledge
+from causal_core.jobs.compute import thread_count
 from causal_core.jobs.executors import open_executor
+from causal_core.jobs.progress import OnProgress, Progress, ignore_progress
 from causal_core.methods.discover import check_request, discover
-from causal_core.progress import OnProgress, Progress, ignore_progress
 
 MOST_RESAMPLES = 10_000
 FEWEST_ROWS = 25

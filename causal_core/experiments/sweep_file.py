@@ -9,7 +9,7 @@ from causal_core.errors import InputError, counted
 from causal_core.experiments.sweep import Sweep, plan_sweep
 from causal_core.io.text import Source, source_name
 from causal_core.io.toml import open_toml
-from causal_core.server_settings import ASSETS
+from causal_core.project.folders import ASSETS
 
 _KEYS = ("title", "note", "methods", "seeds", "metric", "scenario", "vary", "options", "published")
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from causal_core.dataset import Dataset
+from causal_core.data.dataset import Dataset
 from causal_core.generate.columns import Column
 from causal_core.generate.model import Model
 from causal_core.generate.regression import DRAWS

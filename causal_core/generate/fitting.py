@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from causal_core.compute import thread_count
 from causal_core.generate.mechanism import Mechanism, fit_mechanism
 from causal_core.generate.table import Table
-from causal_core.progress import OnProgress, Progress
+from causal_core.jobs.compute import thread_count
+from causal_core.jobs.progress import OnProgress, Progress
 
 if TYPE_CHECKING:
     from causal_core.generate.noise import Network

@@ -12,16 +12,16 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from causal_core.compute import choose_device
-from causal_core.dataset import DataLike, as_dataset
+from causal_core.data.dataset import DataLike, as_dataset
 from causal_core.errors import InputError, quoted
 from causal_core.generate.columns import Column
 from causal_core.generate.fitting import Variable, fit_variables
 from causal_core.generate.structure import admissible_dag, alternative_dags, respelled
 from causal_core.generate.table import training_table
 from causal_core.graphs.graph import Graph, GraphLike, as_graph
+from causal_core.jobs.compute import choose_device
+from causal_core.jobs.progress import OnProgress, Progress, ignore_progress
 from causal_core.names import match_names
-from causal_core.progress import OnProgress, Progress, ignore_progress
 
 if TYPE_CHECKING:
     from causal_core.generate.mechanism import Outlook

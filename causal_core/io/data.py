@@ -9,7 +9,10 @@ from typing import IO
 
 import pandas as pd
 
-from causal_core.dataset import ColumnType, Dataset, from_expression, from_table
+from causal_core.data.columns import CellRules
+from causal_core.data.dataset import ColumnType, Dataset, from_expression, from_table
+from causal_core.data.expression import split_table, tidy_facts
+from causal_core.data.numbers import Decimal
 from causal_core.errors import InputError, counted, quoted
 from causal_core.io.archive import Members, archive_members, folder_members
 from causal_core.io.expression.gct import is_gct, read_gct
@@ -19,9 +22,6 @@ from causal_core.io.tables.delimited import SEPARATORS, Dialect, Table, read_del
 from causal_core.io.tables.margins import trim
 from causal_core.io.tables.table import is_binary_table, read_table
 from causal_core.io.text import Source, Upload, open_source, read_bytes, source_name, source_suffix
-from causal_core.tabular.columns import CellRules
-from causal_core.tabular.expression import split_table, tidy_facts
-from causal_core.tabular.numbers import Decimal
 
 _HDF5 = b"\x89HDF"
 _FOREIGN = {

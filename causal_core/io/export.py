@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from causal_core.data.matrix import is_sparse, sparse_entries, sparse_frame_from_entries
 from causal_core.errors import InputError
-from causal_core.matrix import is_sparse, sparse_entries, sparse_frame_from_entries
 
 # A bare sign or a signed number is no formula. Apostrophes count, so that escaping can be undone exactly.
 _FORMULA = re.compile(r"'*(?![+-](\d+\.?\d*([eE][+-]?\d+)?)?\Z)[=+\-@\t\r]")

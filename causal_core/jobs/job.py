@@ -8,7 +8,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Any
 
-from causal_core.progress import Progress
+from causal_core.jobs.progress import Progress
 
 Task = str | Callable[..., Any]
 """A function, or its path as "module:name". A path spares the caller the import."""

@@ -11,7 +11,7 @@ from concurrent.futures import Executor, InvalidStateError
 from contextlib import suppress
 from typing import Any
 
-from causal_core.compute import thread_count
+from causal_core.jobs.compute import thread_count
 from causal_core.jobs.job import Job, Task, Work
 from causal_core.jobs.process import WorkerProcess
 

@@ -8,8 +8,8 @@ from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from typing import Any
 
-from causal_core.compute import THREADS_VARIABLE
 from causal_core.errors import JobError
+from causal_core.jobs.compute import THREADS_VARIABLE
 from causal_core.jobs.job import Work
 from causal_core.jobs.worker import send
 

@@ -17,9 +17,9 @@ from typing import IO, Any
 
 from threadpoolctl import threadpool_limits
 
-from causal_core.compute import THREADS_VARIABLE, collect_garbage_less_often
 from causal_core.errors import InputError, JobError
-from causal_core.progress import Progress
+from causal_core.jobs.compute import THREADS_VARIABLE, collect_garbage_less_often
+from causal_core.jobs.progress import Progress
 
 SECONDS_BETWEEN_REPORTS = 0.1
 

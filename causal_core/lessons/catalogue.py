@@ -9,7 +9,7 @@ from causal_core.errors import InputError, counted, quoted
 from causal_core.examples import teacher
 from causal_core.lessons.lesson import Lesson, read_lesson
 from causal_core.lessons.staging import Staging
-from causal_core.server_settings import ASSETS
+from causal_core.project.folders import ASSETS
 
 
 def catalogue() -> tuple[list[Lesson], list[InputError]]:

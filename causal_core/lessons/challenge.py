@@ -7,13 +7,13 @@ from string import ascii_uppercase
 
 import pandas as pd
 
-from causal_core.dataset import Dataset
+from causal_core.data.dataset import Dataset
 from causal_core.errors import InputError
 from causal_core.evaluate.report import compare
 from causal_core.graphs.graph import Edge, Graph
+from causal_core.jobs.progress import OnProgress, Progress, ignore_progress
 from causal_core.methods.discover import discover
 from causal_core.methods.registry import METHODS
-from causal_core.progress import OnProgress, Progress, ignore_progress
 from causal_core.simulation.scenario import simulate
 
 

@@ -4,15 +4,15 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from causal_core.dataset import Dataset
+from causal_core.data.dataset import Dataset
 from causal_core.errors import InputError
 from causal_core.examples.gallery import load_example
+from causal_core.jobs.progress import OnProgress, Progress, ignore_progress
 from causal_core.lessons.exhibits import EXHIBITS, Exhibit
 from causal_core.lessons.lesson import Guess, Lesson, Panel
 from causal_core.lessons.pictures import Finding
 from causal_core.lessons.wording import fill, holds
 from causal_core.options import check_options
-from causal_core.progress import OnProgress, Progress, ignore_progress
 from causal_core.simulation.scenario import simulate
 
 Findings = Mapping[str, Finding]

@@ -8,17 +8,17 @@ from typing import Any
 
 import pandas as pd
 
-from causal_core.dataset import DataLike, Dataset, as_dataset
+from causal_core.data.dataset import DataLike, Dataset, as_dataset
 from causal_core.errors import InputError
 from causal_core.graphs.knowledge import Knowledge
+from causal_core.graphs.result import Result
+from causal_core.jobs.progress import OnProgress, ignore_progress
 from causal_core.methods.auto.suitability import objection
 from causal_core.methods.protocol import Estimate
 from causal_core.methods.registry import Method, find_method
 from causal_core.methods.screening import screen
 from causal_core.methods.settle import settle
 from causal_core.options import check_options
-from causal_core.progress import OnProgress, ignore_progress
-from causal_core.result import Result
 
 
 def discover(

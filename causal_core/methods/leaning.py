@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from causal_core.graphs.graph import Graph, as_graph
+from causal_core.graphs.result import turn_round
 from causal_core.methods.order.directions import Likelihood, direct
 from causal_core.methods.protocol import Problem
-from causal_core.result import turn_round
 
 SPLINES, SPREAD_SPLINES = 5, 3
 REWEIGHTINGS = 4

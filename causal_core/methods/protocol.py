@@ -11,7 +11,7 @@ import pandas as pd
 
 from causal_core.graphs.equivalence import cpdag
 from causal_core.graphs.graph import Graph
-from causal_core.progress import OnProgress, ignore_progress
+from causal_core.jobs.progress import OnProgress, ignore_progress
 
 RANKED_PAIRS_LIMIT = 200_000
 

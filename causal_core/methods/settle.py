@@ -9,7 +9,7 @@ from causal_core.errors import counted
 from causal_core.graphs.equivalence import Pdag, extend
 from causal_core.graphs.graph import Edge, Graph, as_graph
 from causal_core.graphs.knowledge import Knowledge
-from causal_core.result import Row, edge_table, surest_first
+from causal_core.graphs.result import Row, edge_table, surest_first
 
 
 def settle(

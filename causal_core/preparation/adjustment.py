@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from causal_core.data.columns import holds_numbers
 from causal_core.errors import InputError, quoted
 from causal_core.preparation.selection import find_annotation, levels
-from causal_core.tabular.columns import holds_numbers
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import pandas as pd
 
-from causal_core.dataset import Dataset
+from causal_core.data.dataset import Dataset
+from causal_core.data.limits import MAX_CELLS
+from causal_core.data.matrix import column_blocks, dense
 from causal_core.errors import InputError
-from causal_core.io.limits import MAX_CELLS
-from causal_core.matrix import column_blocks, dense
 from causal_core.preparation.adjustment import adjust, default_adjustments
 
 FEWEST_SAMPLES = 20

@@ -7,7 +7,8 @@ from typing import TypeAlias
 
 import pandas as pd
 
-from causal_core.dataset import Dataset
+from causal_core.data.dataset import Dataset
+from causal_core.data.expression import tidy_facts
 from causal_core.errors import InputError, counted, quoted
 from causal_core.io.expression.geo import is_geo, read_geo, sample_facts_only
 from causal_core.io.tables.delimited import Dialect, table_text
@@ -15,7 +16,6 @@ from causal_core.io.tables.table import is_binary_table, read_table
 from causal_core.io.text import MAX_TEXT_BYTES, Source, Upload, read_bytes, source_name
 from causal_core.preparation.selection import levels
 from causal_core.preparation.symbols import find_symbol_column
-from causal_core.tabular.expression import tidy_facts
 
 TableLike: TypeAlias = Source | pd.DataFrame
 

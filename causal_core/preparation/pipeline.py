@@ -9,20 +9,20 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from causal_core.dataset import DataLike, Dataset, as_dataset
+from causal_core.data.columns import holds_numbers
+from causal_core.data.dataset import DataLike, Dataset, as_dataset
+from causal_core.data.expression import MERGE_RULE, strongest_of_each, tidy_facts
+from causal_core.data.labels import names_a_sample_fact
+from causal_core.data.limits import check_shape
+from causal_core.data.matrix import column_blocks, column_moments, dense
 from causal_core.errors import InputError, counted, quoted
-from causal_core.evaluate.matching import match_truth
 from causal_core.graphs.graph import Edge, Graph
-from causal_core.io.limits import check_shape
-from causal_core.matrix import column_blocks, column_moments, dense
+from causal_core.graphs.matching import match_truth
 from causal_core.preparation import selection
 from causal_core.preparation.adjustment import adjust, default_adjustments
 from causal_core.preparation.joins import TableLike, add_sample_sheet, add_symbols, table_name
 from causal_core.preparation.scale import Transform, are_scaled, plan_transform, survey
 from causal_core.preparation.symbols import default_symbol_column, rename
-from causal_core.tabular.columns import holds_numbers
-from causal_core.tabular.expression import MERGE_RULE, strongest_of_each, tidy_facts
-from causal_core.tabular.labels import names_a_sample_fact
 
 TopGenes = int | Literal["all"] | None
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from causal_core.data.matrix import Block, Moments, column_blocks, stored_values
 from causal_core.errors import InputError
-from causal_core.matrix import Block, Moments, column_blocks, stored_values
 
 LARGEST_LOGGED_VALUE = 50
 """No measurement reaches 2 to this power, so values beyond it have not been logged."""

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from causal_core.data.columns import as_text
+from causal_core.data.matrix import Moments
 from causal_core.errors import InputError, counted, quoted
-from causal_core.matrix import Moments
 from causal_core.names import match_names
-from causal_core.tabular.columns import as_text
 
 DEFAULT_TOP_GENES = 500
 LEAST_EXPRESSED_SHARE = 0.01

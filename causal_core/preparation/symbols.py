@@ -5,10 +5,10 @@ import re
 import numpy as np
 import pandas as pd
 
+from causal_core.data.columns import as_text
+from causal_core.data.labels import look_like_symbols
+from causal_core.data.numbers import MISSING
 from causal_core.errors import InputError, counted, quoted
-from causal_core.tabular.columns import as_text
-from causal_core.tabular.labels import look_like_symbols
-from causal_core.tabular.numbers import MISSING
 
 _SYMBOL_HEADER = re.compile(
     r"(.*[ _.-])?(gene[ _.-]?)?symbols?|(.*[ _.-])?(gene|feature)[ _.-]?(names?|assignment)|gene", re.I

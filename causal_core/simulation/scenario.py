@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from causal_core.dataset import Dataset
+from causal_core.data.dataset import Dataset
 from causal_core.errors import InputError, counted, quoted
 from causal_core.graphs.graph import Graph, GraphLike, as_graph
 from causal_core.options import check_options

@@ -6,9 +6,9 @@ from typing import NoReturn
 
 import streamlit as st
 
-from causal_core.dataset import Dataset
+from causal_core.data.dataset import Dataset
 from causal_core.errors import InputError, JobError, counted
-from causal_core.run import Run
+from causal_core.project.run import Run
 from causal_core.ui.navigation import next_step
 from causal_core.ui.text import markdown_safe
 from causal_core.ui.workspace import Workspace

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from causal_core.autosave import saved_files
 from causal_core.examples.gallery import Example, gallery, load_example
 from causal_core.methods.registry import METHODS
+from causal_core.project.autosave import saved_files
 from causal_core.ui.navigation import go_to
 from causal_core.ui.text import markdown_safe
 from causal_core.ui.workspace import Workspace

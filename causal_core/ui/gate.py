@@ -10,7 +10,7 @@ from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from causal_core.server_settings import JOIN_CODE_VARIABLE
+from causal_core.project.folders import JOIN_CODE_VARIABLE
 
 COOKIE_SECONDS = 365 * 24 * 3600
 _SIGNING_KEY = secrets.token_bytes()

@@ -12,7 +12,7 @@ from causal_core.graphs.graph import Edge
 from causal_core.graphs.knowledge import Knowledge
 from causal_core.io.knowledge import knowledge_text, read_knowledge
 from causal_core.io.text import Upload
-from causal_core.project import Project
+from causal_core.project.project import Project
 from causal_core.ui.components import show_error
 from causal_core.ui.text import markdown_safe
 from causal_core.ui.workspace import Workspace

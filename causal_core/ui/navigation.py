@@ -4,7 +4,7 @@ from typing import NoReturn
 
 import streamlit as st
 
-from causal_core.server_settings import APP_FOLDER, ASSETS
+from causal_core.project.folders import APP_FOLDER, ASSETS
 
 TITLES = {
     "start": "Start",

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from causal_core.errors import counted
-from causal_core.result import Result
+from causal_core.graphs.result import Result
 from causal_core.ui.text import plotly_safe
 
 MOST_IN_GRID = 40

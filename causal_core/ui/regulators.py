@@ -7,12 +7,12 @@ import pandas as pd
 import streamlit as st
 
 from causal_core.errors import counted
-from causal_core.evaluate.matching import match_truth
+from causal_core.graphs.matching import match_truth
 from causal_core.io.export import csv_bytes
 from causal_core.io.graphs import read_graph
 from causal_core.io.text import Upload
 from causal_core.methods.regulators import network
-from causal_core.run import Run
+from causal_core.project.run import Run
 from causal_core.ui.components import shown_errors
 from causal_core.ui.data.opening import take_file
 from causal_core.ui.text import markdown_safe

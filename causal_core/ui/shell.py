@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from causal_core.server_settings import ASSETS
+from causal_core.project.folders import ASSETS
 from causal_core.ui.components import shown_errors
 from causal_core.ui.navigation import TITLES, page
 from causal_core.ui.sidebar import name_current_work, project_controls

@@ -8,7 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from causal_core.errors import counted
 from causal_core.io.text import Upload
-from causal_core.project_file import ENDING, project_bytes
+from causal_core.project.file import ENDING, project_bytes
 from causal_core.ui.components import shown_errors
 from causal_core.ui.text import markdown_safe
 from causal_core.ui.workspace import Workspace

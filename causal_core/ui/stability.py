@@ -11,7 +11,7 @@ import streamlit as st
 from causal_core.errors import counted
 from causal_core.experiments.stability import Drawn, stability_tasks, tally
 from causal_core.io.export import csv_bytes
-from causal_core.run import Run
+from causal_core.project.run import Run
 from causal_core.ui.components import show_error, shown_errors
 from causal_core.ui.job_status import POLL_SECONDS, duration
 from causal_core.ui.workspace import Workspace

@@ -9,10 +9,10 @@ from importlib import import_module
 
 import streamlit as st
 
-from causal_core.autosave import Autosave
 from causal_core.errors import InputError
 from causal_core.jobs.job import Job
 from causal_core.jobs.pool import Pool
+from causal_core.project.autosave import Autosave
 from causal_core.ui.gate import cookie_name, join_code
 from causal_core.ui.workspace import Workspace
 
@@ -25,10 +25,10 @@ FIRST_PAINT_SECONDS = 1.0
 SLOW_TO_IMPORT = ("pyvis.network", "scipy.special", "gadjid")
 WARM_UP = (
     "causal_core.methods.discover",
-    "causal_core.warm_up:d3pm",
-    "causal_core.warm_up:paire",
-    "causal_core.warm_up:search",
-    "causal_core.warm_up:generate",
+    "causal_core.jobs.warm_up:d3pm",
+    "causal_core.jobs.warm_up:paire",
+    "causal_core.jobs.warm_up:search",
+    "causal_core.jobs.warm_up:generate",
 )
 
 
@@ -85,7 +85,7 @@ def warm_up_soon() -> None:
 def _start_workers() -> Job:
     """One of them lists the devices."""
     visitors().pool.prestart()
-    return visitors().pool.lane().start("causal_core.compute:available_devices")
+    return visitors().pool.lane().start("causal_core.jobs.compute:available_devices")
 
 
 def devices() -> list[str]:

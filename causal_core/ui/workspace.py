@@ -7,15 +7,15 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import Any
 
-from causal_core.autosave import Autosave
-from causal_core.dataset import Dataset
+from causal_core.data.dataset import Dataset
 from causal_core.errors import InputError
 from causal_core.io.text import Source
 from causal_core.jobs.job import Job, Task
 from causal_core.jobs.pool import Lane, Pool
-from causal_core.project import Project
-from causal_core.project_file import MAX_UNPACKED_BYTES, open_project
-from causal_core.run import Run
+from causal_core.project.autosave import Autosave
+from causal_core.project.file import MAX_UNPACKED_BYTES, open_project
+from causal_core.project.project import Project
+from causal_core.project.run import Run
 
 ROOM_BYTES_PER_VISITOR = 50_000_000
 ROOM_RUNS_PER_VISITOR = 50

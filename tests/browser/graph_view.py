@@ -1,7 +1,7 @@
 """Reach into the graph view, whose nodes and edges are paint on a canvas."""
 
 import causal_core as cc
-from causal_core.project_file import ENDING, project_bytes
+from causal_core.project.file import ENDING, project_bytes
 
 _LOCATE = """(root, [index, a, b]) => {
   const { network, nodes, canvas } = root.view.panes[index];

@@ -15,7 +15,7 @@ from causal_core.drawing.focus import READABLE, around, densest_part, readable_p
 from causal_core.drawing.recipe import python_lines
 from causal_core.drawing.review import Review
 from causal_core.drawing.styles import STYLES
-from causal_core.editing import remove_edge
+from causal_core.graphs.edits import remove_edge
 from tests.made_up import flawed_result, result_with
 
 NAMES = ["<img src=x>", "![a](b)", "=1+1", "IL-1β", 'a"b']

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import causal_core as cc
-from causal_core.dataset import as_dataset
+from causal_core.data.dataset import as_dataset
 from causal_core.drawing.review import Review
 from tests.made_up import result_with
 

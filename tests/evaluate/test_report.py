@@ -12,6 +12,7 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 import causal_core as cc
 from causal_core.graphs.equivalence import cpdag
 from tests.made_up import result_with
+from tests.reference import cases as reference
 
 
 def graph(*edges, nodes=(), lines=()):
@@ -43,7 +44,7 @@ def test_each_kind_of_edge_gets_its_status_and_errors_are_the_highlighted_ones()
     assert {key: report.metrics[key] for key in wanted} == wanted
 
 
-def test_metrics_agree_with_the_reference_scorer_on_400_random_pairs(reference):
+def test_metrics_agree_with_the_reference_scorer_on_400_random_pairs():
     for found, true, names in random_pairs(400):
         dag = cc.Graph.from_matrix(found, names)
         for drawn in (dag, cpdag(dag)):

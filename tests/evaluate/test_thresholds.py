@@ -2,8 +2,8 @@ import pandas as pd
 import pytest
 
 import causal_core as cc
-from causal_core.editing import at_threshold
 from causal_core.evaluate.thresholds import threshold_curve, threshold_stops
+from causal_core.graphs.edits import at_threshold
 from tests.made_up import flawed_result
 
 

@@ -13,6 +13,7 @@ from causal_core.experiments.trials import run_trials
 from causal_core.io.text import Upload
 from causal_core.ui.experiments.curves import curves
 from causal_core.ui.experiments.setup import ROOM_LIMITS, check_size, typed_numbers
+from tests.reference import cases as reference
 from tests.toml_fuzz import mutations
 
 FILE = """\
@@ -46,7 +47,7 @@ def finished():
     return sweep, sweep.table(reversed(list(run_trials(run_trial, sweep.trials()))))
 
 
-def test_a_row_holds_the_reference_score_of_that_very_run(finished, reference):
+def test_a_row_holds_the_reference_score_of_that_very_run(finished):
     _, table = finished
     data = cc.simulate(variables=6, equal_noise=False, rows=400, seed=4)
     found, true = cc.discover(data, "pc", alpha=0.05, seed=4).graph.to_matrix(), data.truth.to_matrix()

@@ -10,10 +10,10 @@ import psutil
 import pytest
 
 import causal_core as cc
-from causal_core.compute import THREADS_VARIABLE
 from causal_core.experiments.sweep import run_trial
 from causal_core.experiments.sweep_file import read_sweep
 from causal_core.experiments.trials import run_trials, trial_key
+from causal_core.jobs.compute import THREADS_VARIABLE
 
 FILE = 'methods = ["pc", "ges"]\nseeds = 10\n[scenario]\nvariables = 12\n[vary]\nrows = [5, 200, 1000]\n'
 RUNS = 60

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import causal_core as cc
-from causal_core.dataset import as_dataset
+from causal_core.data.dataset import as_dataset
 
 
 def survey(rows, seed=0):

@@ -8,6 +8,7 @@ import pytest
 from causal_core import Graph, InputError
 from causal_core.graphs.equivalence import Pdag, cpdag, extend
 from causal_core.graphs.graph import as_graph
+from tests.reference import cases as reference
 
 
 def random_dag(rng, size):
@@ -29,7 +30,7 @@ def equivalent_dags(dag):
             yield set(other.edges)
 
 
-def test_the_cpdag_matches_an_independent_implementation(reference):
+def test_the_cpdag_matches_an_independent_implementation():
     rng = np.random.default_rng(0)
     for _ in range(400):
         dag = random_dag(rng, rng.integers(2, 14))

@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import causal_core as cc
+from causal_core.data.matrix import is_sparse
 from causal_core.io.export import csv_bytes, parquet_bytes, table_from_parquet, write_atomically
 from causal_core.io.text import decode
-from causal_core.matrix import is_sparse
 from tests.files import TENX, read, zipped
 
 names = st.text("=+-@'\",; xβ→", min_size=1, max_size=6).map(lambda text: f"{text.strip()}x")

@@ -3,9 +3,9 @@
 import os
 import time
 
-from causal_core.compute import thread_count
 from causal_core.errors import InputError
-from causal_core.progress import Progress
+from causal_core.jobs.compute import thread_count
+from causal_core.jobs.progress import Progress
 
 
 def wait_for(path, progress):

@@ -9,7 +9,7 @@ import pytest
 
 from causal_core.lessons.catalogue import catalogue, stagings
 from causal_core.lessons.staging import Staging, measure
-from causal_core.server_settings import APP_FOLDER
+from causal_core.project.folders import APP_FOLDER
 
 LESSONS = dict(enumerate(catalogue()[0], 1))
 

@@ -12,7 +12,7 @@ from causal_core.io.text import Upload
 from causal_core.lessons.catalogue import catalogue, check_teachers_folder
 from causal_core.lessons.lesson import read_lesson
 from causal_core.lessons.staging import Staging, measure
-from causal_core.server_settings import APP_FOLDER, GALLERY_VARIABLE
+from causal_core.project.folders import APP_FOLDER, GALLERY_VARIABLE
 from tests.toml_fuzz import mutations
 
 GUIDE = (APP_FOLDER / "docs" / "teaching.md").read_text(encoding="utf-8")

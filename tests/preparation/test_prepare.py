@@ -7,8 +7,8 @@ import pytest
 from scipy.sparse import csc_array
 
 import causal_core as cc
+from causal_core.data.matrix import sparse_frame
 from causal_core.io.text import Upload
-from causal_core.matrix import sparse_frame
 from tests.files import SYMBOLS, counts, read
 
 COUNTS = counts(40).T

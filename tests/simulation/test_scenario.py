@@ -10,6 +10,7 @@ import causal_core as cc
 from causal_core.simulation.graphs import SHAPES
 from causal_core.simulation.mechanisms import MECHANISMS
 from causal_core.simulation.noise import NOISES
+from tests.reference import cases as reference
 
 
 @pytest.mark.parametrize("graph", SHAPES)
@@ -64,7 +65,7 @@ def test_a_root_follows_its_noise(noise, law):
 
 
 @pytest.mark.parametrize(("ours", "theirs"), [("f1", "f1"), ("f2", "f2"), ("mlp", "mlp"), ("rff", "rff")])
-def test_effects_are_distributed_as_in_an_independent_simulator(reference, ours, theirs):
+def test_effects_are_distributed_as_in_an_independent_simulator(ours, theirs):
     rng = np.random.default_rng(0)
     parents = rng.normal(size=(100, 2))
     own = [MECHANISMS[ours](2, rng)(parents, np.zeros).std() for _ in range(300)]

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import causal_core as cc
-from causal_core.dataset import as_dataset
+from causal_core.data.dataset import as_dataset
 from causal_core.io.text import Upload
 from causal_core.jobs.pool import Pool
 from causal_core.ui import visitors, workspace

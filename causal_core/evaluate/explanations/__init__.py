@@ -1,14 +1,14 @@
 """Why an edge came out as it did, in sentences computed from the data and the two graphs."""
 
 from causal_core.errors import listed
-from causal_core.evaluate.effects import Effects
 from causal_core.evaluate.explanations.case import Case, Explanation, percent
 from causal_core.evaluate.explanations.extra import why_extra
 from causal_core.evaluate.explanations.missing import why_missing
 from causal_core.evaluate.explanations.turned import why_turned
+from causal_core.evaluate.relations import Effects
 from causal_core.evaluate.report import Report
 from causal_core.graphs.graph import Edge, Graph
-from causal_core.result import Result
+from causal_core.graphs.result import Result
 
 UNEXPLAINED = Explanation("unexplained", "Neither the data nor the graphs support an explanation for this one.")
 

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from causal_core.evaluate.effects import Effect, Effects
+from causal_core.evaluate.relations import Effect, Effects
 from causal_core.evaluate.report import Report
 from causal_core.graphs.graph import Edge, Graph
+from causal_core.graphs.result import Result
 from causal_core.methods.registry import METHODS
-from causal_core.result import Result
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from causal_core.errors import listed
-from causal_core.evaluate.effects import Effect
 from causal_core.evaluate.explanations.case import Case, Explanation, arrows, percent
+from causal_core.evaluate.relations import Effect
 from causal_core.graphs.paths import shortest_path
 
 

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csc_array, csr_array
 
+from causal_core.data.expression import Expression
+from causal_core.data.limits import MAX_CELLS, MAX_COLUMNS, check_shape
+from causal_core.data.matrix import sparse_frame
 from causal_core.errors import InputError, quoted
 from causal_core.io.expression.tenx import name_features
-from causal_core.io.limits import MAX_CELLS, MAX_COLUMNS, check_shape
-from causal_core.matrix import sparse_frame
-from causal_core.tabular.expression import Expression
 
 Stored: TypeAlias = h5py.Dataset | h5py.Group
 _PIECE = 8_000_000

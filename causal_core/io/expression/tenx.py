@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from causal_core.data.expression import Expression
+from causal_core.data.limits import check_shape
+from causal_core.data.matrix import sparse_frame
 from causal_core.errors import InputError, counted, quoted
 from causal_core.io.archive import Members
-from causal_core.io.limits import check_shape
 from causal_core.io.text import read_bytes, read_text
-from causal_core.matrix import sparse_frame
-from causal_core.tabular.expression import Expression
 
 if TYPE_CHECKING:
     from scipy.sparse import csc_array

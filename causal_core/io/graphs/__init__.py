@@ -7,10 +7,10 @@ import pandas as pd
 
 from causal_core.errors import InputError, counted, quoted
 from causal_core.graphs.graph import Graph, GraphLike, as_graph
+from causal_core.graphs.result import Result
 from causal_core.io.export import csv_bytes, write_atomically
 from causal_core.io.graphs import arrows, dot, graphml, tables
 from causal_core.io.text import Source, read_text, source_name, source_suffix
-from causal_core.result import Result
 
 GRAPH_ENDINGS = (".csv", ".tsv", ".graphml", ".dot", ".gv", ".dagitty")
 """What `write_graph` can write."""

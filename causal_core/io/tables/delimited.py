@@ -12,12 +12,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
+from causal_core.data.limits import check_shape
+from causal_core.data.numbers import MISSING_NUMBER, Decimal, decimal_mark, is_number, readings
 from causal_core.errors import InputError, counted, quoted
 from causal_core.io.export import unescape_cell
-from causal_core.io.limits import check_shape
 from causal_core.io.tables.layout import SAMPLED_COLUMNS, Row, find_layout, is_blank, is_comment, usual_width
 from causal_core.io.text import Upload, decode, plain_lines
-from causal_core.tabular.numbers import MISSING_NUMBER, Decimal, decimal_mark, is_number, readings
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
 _HEAD_LINES = 100

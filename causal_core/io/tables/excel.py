@@ -7,9 +7,9 @@ from io import BytesIO
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+from causal_core.data.limits import check_shape
 from causal_core.errors import InputError, quoted
 from causal_core.io.archive import open_zip
-from causal_core.io.limits import check_shape
 from causal_core.io.tables.delimited import Dialect, Table, read_delimited, write_rows
 from causal_core.io.text import Upload
 

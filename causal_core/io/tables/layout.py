@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
 
-from causal_core.tabular.labels import GENE_HEADER, names_an_id
-from causal_core.tabular.numbers import MISSING_NUMBER, readings
+from causal_core.data.labels import GENE_HEADER, names_an_id
+from causal_core.data.numbers import MISSING_NUMBER, readings
 
 Row = list[str]
 SAMPLED_COLUMNS = 40

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from causal_core.data.columns import CellRules, as_numbers, as_text, holds_numbers
+from causal_core.data.numbers import parse_numbers
 from causal_core.errors import InputError, counted, quoted
 from causal_core.io.export import unescape_cell
 from causal_core.io.tables.delimited import Table
-from causal_core.tabular.columns import CellRules, as_numbers, as_text, holds_numbers
-from causal_core.tabular.numbers import parse_numbers
 
 _SUMMARY = re.compile(r"(grand )?totals?:?|sum:?|mean:?|average:?", re.I)
 

@@ -4,8 +4,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
 
+from causal_core.data.limits import check_shape
 from causal_core.errors import InputError
-from causal_core.io.limits import check_shape
 from causal_core.io.tables.delimited import Table
 from causal_core.io.text import MAX_BYTES, Upload, check_size
 

@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from causal_core.dataset import Dataset
+from causal_core.data.dataset import Dataset
 from causal_core.lessons.exhibits.diffusion import Diffusion
 from causal_core.lessons.exhibits.doing import Intervention
 from causal_core.lessons.exhibits.pairs import Leftover, Scatter

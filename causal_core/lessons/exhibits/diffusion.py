@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from causal_core.dataset import Dataset
+from causal_core.data.dataset import Dataset
 from causal_core.lessons.exhibits.measures import curve_leftover, numbers, skew
 from causal_core.lessons.pictures import Film, Finding, Plot, Series
 from causal_core.options import option

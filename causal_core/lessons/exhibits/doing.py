@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from causal_core.dataset import Dataset
+from causal_core.data.dataset import Dataset
 from causal_core.lessons.exhibits.measures import numbers, regress, simulate_again, true_graph
 from causal_core.lessons.pictures import Finding, Plot, Series
 from causal_core.options import option

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from causal_core.dataset import Dataset
+from causal_core.data.dataset import Dataset
 from causal_core.errors import InputError, quoted
 from causal_core.graphs.graph import Edge, Graph
 from causal_core.simulation.scenario import simulate

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from causal_core.dataset import Dataset
+from causal_core.data.dataset import Dataset
 from causal_core.evaluate.report import compare
 from causal_core.evaluate.statuses import ERRORS
 from causal_core.graphs.graph import Graph

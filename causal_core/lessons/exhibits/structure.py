@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from causal_core.dataset import Dataset
+from causal_core.data.dataset import Dataset
 from causal_core.errors import InputError
 from causal_core.graphs.equivalence import Pdag
 from causal_core.graphs.graph import Graph

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from causal_core.dataset import Dataset
+from causal_core.data.dataset import Dataset
 from causal_core.graphs.graph import Graph
 from causal_core.lessons.exhibits.measures import numbers, true_graph
 from causal_core.lessons.pictures import Finding, Plot, Series

@@ -5,11 +5,11 @@ from functools import cache
 import numpy as np
 
 from causal_core.methods.auto.regressions import additive_cost, joint_cost, logistic_cost
-from causal_core.methods.order.chain import make_scratch
-from causal_core.methods.order.families import family_cost
-from causal_core.methods.order.kernel import Score
-from causal_core.methods.order.scores import basis, make_score, standardised
 from causal_core.methods.protocol import Problem
+from causal_core.stats.scores.kernel import Score
+from causal_core.stats.scores.local import basis, make_score, standardised
+from causal_core.stats.search.chain import make_scratch
+from causal_core.stats.search.families import family_cost
 
 MOST_ROWS = 1500
 SPLINES = 7

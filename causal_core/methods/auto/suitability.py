@@ -1,6 +1,6 @@
 """Which methods can take a data set. This module loads no method."""
 
-from causal_core.dataset import DataLike, Dataset, as_dataset
+from causal_core.data.dataset import DataLike, Dataset, as_dataset
 from causal_core.errors import quoted
 from causal_core.methods.registry import METHODS, Method
 from causal_core.preparation.checks import FEWEST_SAMPLES

@@ -8,12 +8,12 @@ import andrey
 import numpy as np
 
 from causal_core.errors import InputError
+from causal_core.jobs.progress import Progress
 from causal_core.methods.classic.options import GesOptions, PcOptions
 from causal_core.methods.order.evidence import estimate
-from causal_core.methods.order.scores import make_score, standardised
 from causal_core.methods.protocol import Estimate, Problem
 from causal_core.methods.settle import settled_dag
-from causal_core.progress import Progress
+from causal_core.stats.scores.local import make_score, standardised
 
 USUAL_ALPHA = 0.01
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from causal_core.compute import choose_device
 from causal_core.errors import InputError, counted
+from causal_core.jobs.compute import choose_device
 from causal_core.methods.d3pm.acyclicity import strongest_dag
 from causal_core.methods.d3pm.options import D3pmOptions
 from causal_core.methods.d3pm.paper import GAMMA, train_as_published

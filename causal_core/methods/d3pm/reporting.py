@@ -5,8 +5,8 @@ import time
 from collections.abc import Iterable
 
 from causal_core.errors import InputError
+from causal_core.jobs.progress import Progress
 from causal_core.methods.protocol import Problem
-from causal_core.progress import Progress
 
 INTERVAL = 0.2
 

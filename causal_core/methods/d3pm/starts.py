@@ -8,8 +8,8 @@ from torch import Tensor
 
 from causal_core.methods.d3pm.acyclicity import cycle_penalty, strongest_dag
 from causal_core.methods.d3pm.family import Family, allowed_edges
-from causal_core.methods.order.search import search
 from causal_core.methods.protocol import Problem
+from causal_core.stats.search.orders import search
 
 COLD_CHANNELS = 6
 COLD_STEPS = 600

@@ -13,8 +13,8 @@ from causal_core.methods.d3pm.options import D3pmOptions
 from causal_core.methods.d3pm.regression import negligible
 from causal_core.methods.d3pm.reporting import Reporter
 from causal_core.methods.d3pm.revision import drop_flukes, escape, revise
-from causal_core.methods.order.scores import standardised
 from causal_core.methods.protocol import Problem
+from causal_core.stats.scores.local import standardised
 
 FIRST_STAGE_ROWS = 5000
 NEARLY_EXACT = 0.005

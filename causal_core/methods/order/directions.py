@@ -7,7 +7,7 @@ import numpy as np
 
 from causal_core.graphs.equivalence import cpdag
 from causal_core.graphs.graph import Graph
-from causal_core.methods.order.scores import basis
+from causal_core.stats.scores.local import basis
 
 ENOUGH_FOR_LINES, ENOUGH_FOR_CURVES = 6.0, 8.0
 """The log likelihood ratio that earns an arrow. Curves fit more by chance."""

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from causal_core.methods.order.chain import make_scratch
-from causal_core.methods.order.families import family_cost
-from causal_core.methods.order.kernel import Score
 from causal_core.methods.protocol import Estimate, Problem
+from causal_core.stats.scores.kernel import Score
+from causal_core.stats.search.chain import make_scratch
+from causal_core.stats.search.families import family_cost
 
 
 def log_odds(score: Score, dag: np.ndarray) -> np.ndarray:

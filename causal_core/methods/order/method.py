@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from causal_core.errors import counted
+from causal_core.jobs.progress import Progress
 from causal_core.methods.order.directions import Likelihood, direct
 from causal_core.methods.order.evidence import estimate
 from causal_core.methods.order.options import OrderOptions
-from causal_core.methods.order.search import Found, search
 from causal_core.methods.order.shape import leaves_curvature, shows_curvature
 from causal_core.methods.protocol import Estimate, Problem, equivalence_marks
-from causal_core.progress import Progress
+from causal_core.stats.search.orders import Found, search
 
 SPLINE_SIZES = (3, 6, 9)
 ROWS_PER_SPLINE = 25

@@ -4,7 +4,7 @@ import numpy as np
 
 from causal_core.graphs.paths import ancestor_matrix
 from causal_core.methods.order.directions import MOST_ROWS, Likelihood
-from causal_core.methods.order.scores import standardised
+from causal_core.stats.scores.local import standardised
 
 MOST_COLUMNS = 400
 

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from causal_core.compute import choose_device, thread_count
+from causal_core.jobs.compute import choose_device, thread_count
+from causal_core.jobs.progress import Progress
 from causal_core.methods.paire.decoding import decode
 from causal_core.methods.paire.options import PaireOptions
 from causal_core.methods.paire.prediction import MOST_AT_ONCE, Prediction, Predictor
@@ -13,7 +14,6 @@ from causal_core.methods.paire.threads import single_threaded_libraries
 from causal_core.methods.paire.training.presets import Recipe
 from causal_core.methods.paire.weights import load_network
 from causal_core.methods.protocol import Estimate, Problem
-from causal_core.progress import Progress
 
 SHOWN_PROBABILITY = 0.01
 SETTLED = 0.15

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from causal_core.compute import thread_count
 from causal_core.errors import InputError, counted, quoted
+from causal_core.jobs.compute import thread_count
+from causal_core.jobs.progress import Progress
 from causal_core.methods.protocol import RANKED_PAIRS_LIMIT, Estimate, Problem
 from causal_core.methods.regulators.options import RegulatorsOptions
 from causal_core.methods.regulators.ranking import Candidates, Ranking, rank
@@ -15,7 +16,6 @@ from causal_core.methods.regulators.scores import standardise
 from causal_core.names import match_names
 from causal_core.preparation.checks import check_sample_count
 from causal_core.preparation.selection import unmatched_note
-from causal_core.progress import Progress
 
 SHUFFLED_TARGETS = 300
 """A small data set is shuffled again until this many targets have been tried, but at most ten times."""

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from causal_core.dataset import Dataset
+from causal_core.data.dataset import Dataset
 from causal_core.errors import InputError
-from causal_core.evaluate.matching import match_truth
 from causal_core.graphs.graph import GraphLike, as_graph
+from causal_core.graphs.matching import match_truth
+from causal_core.graphs.result import Result, turn_round
 from causal_core.methods.settle import settle
 from causal_core.names import match_names
-from causal_core.result import Result, turn_round
 
 PAIR = ["source", "target"]
 

@@ -5,7 +5,7 @@ Every step gives the same answer after a column is shifted or rescaled.
 
 import numpy as np
 
-from causal_core.dataset import Dataset
+from causal_core.data.dataset import Dataset
 from causal_core.methods.protocol import Problem
 from causal_core.methods.screening.missing import fill_gaps, leave_out_gaps
 from causal_core.methods.screening.redundancy import leave_out_redundant

@@ -7,9 +7,9 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from causal_core.dataset import ColumnType, retype
+from causal_core.data.columns import as_text
+from causal_core.data.dataset import ColumnType, retype
 from causal_core.preparation.pipeline import as_expression
-from causal_core.tabular.columns import as_text
 from causal_core.ui.components import require_data
 from causal_core.ui.data.opening import open_file, use_with_default_preparation
 from causal_core.ui.graph.plots import GRID, show_plot

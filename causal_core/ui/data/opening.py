@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from causal_core.dataset import Dataset
+from causal_core.data.dataset import Dataset
 from causal_core.errors import InputError
 from causal_core.io.data import read_data
 from causal_core.io.text import MAX_BYTES, MEGABYTE, Source, Upload

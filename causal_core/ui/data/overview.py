@@ -6,10 +6,10 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from causal_core.dataset import Dataset
+from causal_core.data.dataset import Dataset
+from causal_core.data.limits import MAX_CELLS
 from causal_core.errors import counted
 from causal_core.io.export import csv_bytes
-from causal_core.io.limits import MAX_CELLS
 from causal_core.preparation.checks import check_sample_count
 from causal_core.ui.components import require_data, show_notes, shown_errors
 from causal_core.ui.data.columns import column_types, distributions

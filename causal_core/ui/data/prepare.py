@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from causal_core.dataset import Dataset
+from causal_core.data.dataset import Dataset
 from causal_core.preparation.adjustment import groupings
 from causal_core.preparation.joins import add_sample_sheet, add_symbols
 from causal_core.preparation.pipeline import prepare

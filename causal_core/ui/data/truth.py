@@ -5,9 +5,9 @@ from functools import partial
 
 import streamlit as st
 
-from causal_core.dataset import Dataset
-from causal_core.evaluate.matching import match_truth
+from causal_core.data.dataset import Dataset
 from causal_core.graphs.graph import Graph
+from causal_core.graphs.matching import match_truth
 from causal_core.io.graphs import graph_bytes, read_graph
 from causal_core.ui.components import require_data, show_notes
 from causal_core.ui.data.opening import take_file

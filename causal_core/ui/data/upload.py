@@ -4,12 +4,12 @@ from os.path import expanduser
 
 import streamlit as st
 
+from causal_core.data.columns import TextAmongNumbersError
+from causal_core.data.orientation import UnclearOrientationError
 from causal_core.errors import quoted
 from causal_core.io.archive import bundle
 from causal_core.io.tables.delimited import SEPARATORS
 from causal_core.io.text import source_name
-from causal_core.tabular.columns import TextAmongNumbersError
-from causal_core.tabular.orientation import UnclearOrientationError
 from causal_core.ui.data.opening import OpenFile, ask_for_files, open_file, read_file
 from causal_core.ui.text import markdown_safe
 from causal_core.ui.workspace import Workspace

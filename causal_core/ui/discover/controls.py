@@ -5,13 +5,13 @@ from typing import Any
 
 import streamlit as st
 
-from causal_core.dataset import Dataset
-from causal_core.links import MAX_SEED
+from causal_core.data.dataset import Dataset
 from causal_core.methods.auto.suitability import objection, suitable_methods
 from causal_core.methods.registry import METHODS, Method
 from causal_core.ui.discover.sharing import share_link
 from causal_core.ui.forms import options_form
 from causal_core.ui.job_status import duration
+from causal_core.ui.links import MAX_SEED
 from causal_core.ui.text import markdown_safe
 from causal_core.ui.visitors import devices
 from causal_core.ui.workspace import Workspace

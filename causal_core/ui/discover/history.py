@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from causal_core.evaluate.report import compare
-from causal_core.run import Run
+from causal_core.project.run import Run
 from causal_core.ui.navigation import go_to
 from causal_core.ui.workspace import Workspace
 

@@ -5,9 +5,9 @@ from urllib.parse import urljoin
 
 import streamlit as st
 
-from causal_core.links import link_query, read_link
 from causal_core.ui.components import shown_errors
 from causal_core.ui.forms import fill_form
+from causal_core.ui.links import link_query, read_link
 from causal_core.ui.workspace import Workspace
 
 LINK_FIELDS = {"example", "scenario", "method", "seed", "options"}

@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from causal_core.dataset import Dataset
+from causal_core.data.dataset import Dataset
 from causal_core.generate.model import Model, fit_alternatives, fit_model
 from causal_core.generate.structure import MAX_ALTERNATIVES, alternative_dags
 from causal_core.graphs.graph import Graph

@@ -14,7 +14,7 @@ from causal_core.drawing.scene import Scene
 from causal_core.evaluate.report import compare
 from causal_core.graphs.graph import Edge, Graph, GraphLike, as_graph
 from causal_core.graphs.layout import HALF_PAGE, WHOLE_PAGE, Positions, layered
-from causal_core.server_settings import ASSETS
+from causal_core.project.folders import ASSETS
 from causal_core.ui.graph.network import network_data
 
 

@@ -8,8 +8,8 @@ from streamlit.delta_generator import DeltaGenerator
 
 from causal_core.drawing.focus import READABLE, Reach
 from causal_core.drawing.review import Review
-from causal_core.project import Project
-from causal_core.run import Run
+from causal_core.project.project import Project
+from causal_core.project.run import Run
 from causal_core.ui.graph.state import GraphState
 
 SIDE_BY_SIDE, OVERLAY, GRAPH, MATRIX, TWO_RUNS = "Side by side", "Overlay", "Graph", "Matrix", "Two runs"

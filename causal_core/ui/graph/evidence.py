@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from causal_core.run import Run
+from causal_core.project.run import Run
 from causal_core.ui.components import shown_errors
 from causal_core.ui.paire_evidence import paire_evidence
 from causal_core.ui.regulators import regulator_panel

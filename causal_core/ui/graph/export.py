@@ -8,7 +8,7 @@ from causal_core.drawing.exports import export_bytes
 from causal_core.drawing.review import Review
 from causal_core.drawing.scene import Scene
 from causal_core.drawing.svg import picture_svg
-from causal_core.run import Run
+from causal_core.project.run import Run
 from causal_core.ui.graph.canvas import graph_asset
 
 _FILES = {

@@ -8,10 +8,10 @@ import streamlit as st
 from causal_core.drawing.review import Review
 from causal_core.drawing.scene import Scene
 from causal_core.drawing.styles import STYLES
-from causal_core.editing import add_edge, remove_edge, reverse_edge
 from causal_core.errors import listed
+from causal_core.graphs.edits import add_edge, remove_edge, reverse_edge
 from causal_core.graphs.graph import Edge
-from causal_core.run import Run
+from causal_core.project.run import Run
 from causal_core.ui.components import show_error
 from causal_core.ui.graph import plots
 from causal_core.ui.graph.state import GraphState

@@ -8,7 +8,7 @@ from causal_core.drawing.review import Review
 from causal_core.drawing.scene import Scene
 from causal_core.evaluate.report import compare
 from causal_core.graphs.layout import HALF_PAGE, WHOLE_PAGE, Positions
-from causal_core.run import Run
+from causal_core.project.run import Run
 from causal_core.ui.graph.canvas import draw_scene
 from causal_core.ui.graph.controls import MATRIX, OVERLAY, View
 from causal_core.ui.graph.inspector import selected_edge

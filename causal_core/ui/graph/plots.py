@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from causal_core.drawing.styles import STYLES
-from causal_core.evaluate.effects import Effect, Effects
+from causal_core.evaluate.relations import Effect, Effects
 from causal_core.graphs.layout import label
 from causal_core.ui.text import plotly_safe
 

@@ -8,7 +8,7 @@ from causal_core.errors import counted
 from causal_core.evaluate.glossary import NOT_COMPUTED, UNDEFINED, metrics_table
 from causal_core.evaluate.report import EAGER_SID_VARIABLES
 from causal_core.evaluate.thresholds import threshold_curve, threshold_stops
-from causal_core.run import Run
+from causal_core.project.run import Run
 from causal_core.ui.components import show_notes
 from causal_core.ui.graph.curve import draw_curve
 from causal_core.ui.graph.state import GraphState

@@ -11,9 +11,9 @@ from causal_core.drawing.review import Review
 from causal_core.errors import InputError
 from causal_core.graphs.graph import Graph
 from causal_core.graphs.layout import Positions
-from causal_core.project import Project
-from causal_core.result import Result
-from causal_core.run import Run
+from causal_core.graphs.result import Result
+from causal_core.project.project import Project
+from causal_core.project.run import Run
 from causal_core.ui.workspace import Workspace
 
 _MOST_UNDOS = 50

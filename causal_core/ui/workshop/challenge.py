@@ -5,7 +5,7 @@ from itertools import combinations
 
 import streamlit as st
 
-from causal_core.dataset import Dataset
+from causal_core.data.dataset import Dataset
 from causal_core.drawing.scene import plain, side_by_side
 from causal_core.errors import InputError
 from causal_core.evaluate.report import compare

@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from causal_core.dataset import Dataset
+from causal_core.data.dataset import Dataset
 from causal_core.ui.navigation import go_to
 from causal_core.ui.workspace import Workspace
 

@@ -6,8 +6,8 @@ import pytest
 from scipy import sparse
 
 import causal_core as cc
+from causal_core.data.matrix import is_sparse
 from causal_core.io.expression import h5ad
-from causal_core.matrix import is_sparse
 from tests.files import GCT, GEO, TENX, counts, read, zipped
 
 PUBLISHED = [

@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 
 import causal_core as cc
-from causal_core.compute import THREADS_VARIABLE
-from causal_core.methods.order.chain import make_scratch
-from causal_core.methods.order.families import family_cost
-from causal_core.methods.order.scores import make_score, spline_basis
-from causal_core.methods.order.search import search
+from causal_core.jobs.compute import THREADS_VARIABLE
+from causal_core.stats.scores.local import make_score, spline_basis
+from causal_core.stats.search.chain import make_scratch
+from causal_core.stats.search.families import family_cost
+from causal_core.stats.search.orders import search
 
 
 def cost_and_gains(score, child, parents):

@@ -6,6 +6,7 @@ from causal_core.methods.paire.decoding import decode
 from causal_core.methods.paire.network import unshielded_triples
 from causal_core.methods.paire.prediction import Prediction
 from causal_core.simulation.graphs import erdos_renyi
+from tests.reference import cases as reference
 
 
 def decoded(skeleton, collides):
@@ -15,7 +16,7 @@ def decoded(skeleton, collides):
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_true_skeleton_and_v_structures_give_the_true_cpdag(reference, seed):
+def test_true_skeleton_and_v_structures_give_the_true_cpdag(seed):
     dag = erdos_renyi(12, 2, np.random.default_rng(seed))
     marks = decoded(dag | dag.T, lambda a, middle, b: dag[a, middle] and dag[b, middle])
     assert np.array_equal(marks, reference.cpdag(dag))

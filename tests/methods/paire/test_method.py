@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import causal_core as cc
-from causal_core.compute import THREADS_VARIABLE
+from causal_core.jobs.compute import THREADS_VARIABLE
 from causal_core.methods.paire import prediction
 
 
@@ -34,7 +34,7 @@ def test_it_recovers_a_kind_of_graph_that_it_never_saw(mechanism):
     assert skeleton_f1(cc.simulate(graph="sbm", variables=20, mechanism=mechanism, seed=1)) > 0.85
 
 
-def test_it_halves_the_papers_error_on_the_authors_data(shared_data, reference):
+def test_it_halves_the_papers_error_on_the_authors_data(shared_data):
     errors = []
     for number in range(10):
         frame = pd.DataFrame(np.load(shared_data / f"paire_sbm/struc_{number}.npy")).rename(columns=str)

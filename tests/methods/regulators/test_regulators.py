@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 import causal_core as cc
-from causal_core.compute import THREADS_VARIABLE
-from causal_core.dataset import as_dataset
+from causal_core.data.dataset import as_dataset
+from causal_core.jobs.compute import THREADS_VARIABLE
 from causal_core.methods.regulators import network, selection
 
 

@@ -9,15 +9,15 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from causal_core.compute import choose_device
 from causal_core.errors import InputError
+from causal_core.jobs.compute import choose_device
+from causal_core.jobs.progress import OnProgress, Progress, ignore_progress
 from causal_core.methods.paire.network import Answer, Network, unshielded_triples
 from causal_core.methods.paire.statistics.table import Table
 from causal_core.methods.paire.threads import single_threaded_libraries
 from causal_core.methods.paire.training.examples import draw_example
 from causal_core.methods.paire.training.presets import Recipe
 from causal_core.methods.paire.weights import read_tensors, write_tensors
-from causal_core.progress import OnProgress, Progress, ignore_progress
 
 CHECKPOINT_SECONDS = 60
 WARM_UP_STEPS = 180

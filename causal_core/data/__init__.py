@@ -1,0 +1,1 @@
+"""Data sets: column types, what cells mean, and preparation."""

@@ -1,0 +1,1 @@
+"""The statistics that methods, explanations, effects and lessons share."""

@@ -1,0 +1,1 @@
+"""Local scores: what one variable costs, given its parents."""

@@ -1,0 +1,1 @@
+"""The search through causal orders for the DAG of least cost."""
