@@ -67,7 +67,7 @@ def read(file: Path | None, example: str | None, flags: Flags) -> Dataset:
     if reading.get("separator") in ("tab", "\\t"):
         reading["separator"] = "\t"
     try:
-        data: Dataset = cc.load_example(example) if file is None else cc.read_data(file, **reading)
+        data: Dataset = cc.load_example(str(example)) if file is None else cc.read_data(file, **reading)
     except UnclearOrientationError as error:
         raise InputError(f"{error} Pass --genes-in-rows or --no-genes-in-rows.") from None
     except TextAmongNumbersError as error:

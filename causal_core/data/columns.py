@@ -14,8 +14,11 @@ from causal_core.data.labels import names_an_id
 from causal_core.data.numbers import MISSING, Decimal, parse_numbers
 from causal_core.errors import InputError, counted, quoted
 
-ColumnType = Literal["continuous", "categorical", "label"]
+ColumnType = Literal["continuous", "categorical", "label", "perturbed", "condition", "time", "unit"]
 """A label (an ID, a date, free text) describes a row and is never modelled."""
+VARIABLE_TYPES = ("continuous", "categorical")
+DESIGN_TYPES = ("perturbed", "condition", "time", "unit")
+"""These say how the rows came about. Such a column is no variable of the graph."""
 
 MOST_NUMBERED_LEVELS = 5
 MOST_NAMED_LEVELS = 50

@@ -8,7 +8,15 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from causal_core.data.columns import CellRules, ColumnType, as_text, holds_numbers, make_unique, type_columns
+from causal_core.data.columns import (
+    VARIABLE_TYPES,
+    CellRules,
+    ColumnType,
+    as_text,
+    holds_numbers,
+    make_unique,
+    type_columns,
+)
 from causal_core.data.expression import Expression, split_table, tidy
 from causal_core.data.labels import names_an_id
 from causal_core.data.matrix import is_sparse
@@ -25,6 +33,7 @@ class Dataset:
 
     frame: pd.DataFrame
     types: Mapping[str, ColumnType]
+    """Of each column of `frame`, and of each annotation that says how the rows came about."""
     name: str = "Data"
     truth: Graph | None = None
     notes: tuple[str, ...] = ()
@@ -41,6 +50,18 @@ class Dataset:
     @property
     def is_expression(self) -> bool:
         return self.genes is not None
+
+    @property
+    def variables(self) -> list[str]:
+        """The columns that are nodes of a graph."""
+        return [name for name in self.frame.columns if self.types[name] in VARIABLE_TYPES]
+
+    def design(self, kind: ColumnType) -> pd.DataFrame:
+        """The columns and annotations of one type, such as "time", in the order of `types`. It may have none."""
+        names = [name for name, found in self.types.items() if found == kind]
+        tables = [self.frame] if self.annotations is None else [self.annotations, self.frame]
+        columns = {name: table[name].array for name in names for table in tables if name in table}
+        return pd.DataFrame(columns, index=self.frame.index)
 
     def original_frame(self) -> pd.DataFrame:
         """`frame` in the units of the file."""

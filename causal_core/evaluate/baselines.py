@@ -42,7 +42,7 @@ def sort_by_variance(data: Dataset) -> Graph:
     This is Reisach, Seiler and Weichwald's sortnregress (2021), with stepwise BIC in place of the lasso.
     """
     effects = Effects(data)
-    names = [name for name in data.frame if data.types[name] != "label"]
+    names = data.variables
     columns = [effects.column(name) for name in names]
     table = np.array([c if c.dtype.kind == "f" else pd.factorize(c)[0] for c in columns], float).reshape(len(names), -1)
     table = np.ma.masked_invalid(table[:, :: math.ceil(table.shape[1] / _MOST_ROWS)])

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from causal_core.data.columns import VARIABLE_TYPES
 from causal_core.data.dataset import Dataset
 from causal_core.graphs.graph import Edge, Graph
 
@@ -75,7 +76,7 @@ class Effects:
         return self.data.types[name] == "continuous"
 
     def is_modelled(self, name: str) -> bool:
-        return self.data.types[name] != "label" and self.column(name).nunique() > 1
+        return self.data.types[name] in VARIABLE_TYPES and self.column(name).nunique() > 1
 
     def column(self, name: str) -> pd.Series:
         """The variable, with anything that is not a finite number as missing."""

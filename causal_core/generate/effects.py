@@ -11,7 +11,8 @@ from causal_core.data.dataset import Dataset
 from causal_core.generate.columns import Column
 from causal_core.generate.model import Model
 from causal_core.generate.regression import DRAWS
-from causal_core.generate.structure import intervened, reachable
+from causal_core.generate.structure import intervened
+from causal_core.graphs.paths import reachable
 from causal_core.simulation.scenario import simulate
 
 ROWS = 4_000

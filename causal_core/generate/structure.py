@@ -67,17 +67,6 @@ def _keeps_colliders(dag: Graph, pattern: Pdag) -> bool:
     return Pdag(dag.nodes, dag.edges).v_structures() <= pattern.v_structures()
 
 
-def reachable(links: dict[str, list[str]], starts: Collection[str]) -> set[str]:
-    """Descendants of `starts` along `graph.children`, or ancestors along `graph.parents`."""
-    found: set[str] = set()
-    frontier = list(starts)
-    while frontier:
-        new = set(links[frontier.pop()]) - found
-        found |= new
-        frontier.extend(new)
-    return found
-
-
 def intervened(dag: Graph, causes: Collection[str]) -> Graph:
     """The graph without the edges into the variables that are set."""
     edges = tuple(edge for edge in dag.edges if edge[1] not in causes)

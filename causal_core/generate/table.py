@@ -48,7 +48,7 @@ class Table:
 
 def modelled_frame(data: Dataset) -> pd.DataFrame:
     """The columns that a model generates, in the units that were read."""
-    return data.original_frame()[[name for name in data.frame if data.types[name] != "label"]]
+    return data.original_frame()[data.variables]
 
 
 def training_table(data: Dataset, seed: int) -> Table:

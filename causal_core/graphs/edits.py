@@ -6,9 +6,9 @@ import pandas as pd
 
 from causal_core.errors import InputError
 from causal_core.graphs.equivalence import Pdag, extend
-from causal_core.graphs.graph import Graph
+from causal_core.graphs.graph import graph_from_table
 from causal_core.graphs.paths import shortest_path
-from causal_core.graphs.result import Result, edge_table
+from causal_core.graphs.result import EdgeRow, Result, edge_rows, edge_table
 
 
 def at_threshold(result: Result, threshold: float) -> Result:
@@ -36,21 +36,19 @@ def add_edge(result: Result, source: str, target: str) -> Result:
             raise InputError(f'There is no variable "{name}". Choose one of this data set.')
     if source == target:
         raise InputError(f'An edge from "{source}" to itself would be a cycle. Choose another variable.')
-    pdag = Pdag.of(result.graph)
+    pdag = Pdag.of(result.graph.same_step())
     pdag.remove(source, target)
     if back := shortest_path({node: sorted(to) for node, to in pdag.children.items()}, target, source):
         cycle = " → ".join([source, *back])
         raise InputError(f"That would close the cycle {cycle}. Remove or reverse another of its edges first.")
-    others = result.edges[~_between(result.edges, source, target)]
-    confidence = {frozenset((a, b)): sure for a, b, sure in others[["source", "target", "confidence"]].to_numpy()}
-    listed = (*zip(others["source"], others["target"], strict=True), (source, target))
-    graph = Graph(result.nodes, listed, result.graph.undirected - {(source, target), (target, source)})
+    others = edge_rows(result.edges[~_between(result.edges, source, target)])
+    rows = [*others, EdgeRow(source, target)]
+    graph = graph_from_table(edge_table(rows), result.nodes).same_step()
     if graph.find_cycle():
         # Only plain lines are in the way, and they may be listed in another direction.
-        graph, _ = extend(Pdag.of(graph))
-    return replace(
-        result, edges=edge_table(graph, [confidence.get(frozenset(e), 1.0) for e in graph.edges]), edited=True
-    )
+        listed = set(extend(Pdag.of(graph))[0].edges)
+        rows = [row if row.lag or row.edge in listed else row.turned() for row in rows]
+    return replace(result, edges=edge_table(rows), edited=True)
 
 
 def _between(edges: pd.DataFrame, a: str, b: str) -> pd.Series:

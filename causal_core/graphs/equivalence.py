@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from itertools import combinations
 
 from causal_core.graphs.graph import Edge, Graph
+from causal_core.graphs.paths import steps
 
 
 class Pdag:
@@ -54,12 +55,7 @@ class Pdag:
 
     def reaches(self, source: str, target: str) -> bool:
         """Whether arrows lead from `source` to `target`."""
-        seen, frontier = {source}, [source]
-        while frontier and target not in seen:
-            new = self.children[frontier.pop()] - seen
-            seen |= new
-            frontier.extend(new)
-        return target in seen
+        return source == target or any(node == target for _, node in steps(self.children, [source]))
 
     def v_structures(self) -> set[tuple[str, str, str]]:
         """Each a → collider ← b with a and b apart, as (a, collider, b) with a < b."""

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
@@ -23,13 +23,24 @@ Edge = tuple[str, str]
 class Graph:
     """Named variables and (source, target) edges. A reference graph may have cycles and self-loops.
 
-    An edge that is also in `undirected` is a plain line, listed in one admissible direction.
+    An edge that is also in `undirected` is a plain line, listed its likelier way round. `nodes` and `edges` hold
+    measured variables only. With time, an edge stands for its links at all lags, so feedback shows as a cycle.
     """
 
     nodes: tuple[str, ...]
     edges: tuple[Edge, ...]
     undirected: frozenset[Edge] = frozenset()
     notes: tuple[str, ...] = field(default=(), compare=False)
+    hidden: Mapping[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
+    """Each hidden cause, with the variables that it acts on."""
+    lags: Mapping[Edge, tuple[int, ...]] = field(default_factory=dict, hash=False)
+    """The rising lags of each edge that has one above 0. An edge that is not here acts within one step."""
+    signs: Mapping[Edge, int] = field(default_factory=dict, compare=False)
+    """1 or -1, for the edges and the links from hidden causes that have one sign."""
+    confidence: Mapping[Edge, float] = field(default_factory=dict, compare=False)
+    """The probability that an edge's ends are joined, where it is known."""
+    direction: Mapping[Edge, float] = field(default_factory=dict, compare=False)
+    """The probability that an edge runs the way that it is listed, where it is known."""
 
     @classmethod
     def from_edges(
@@ -63,11 +74,37 @@ class Graph:
             groups[key].append(member)
         return groups
 
+    def lags_of(self, edge: Edge) -> tuple[int, ...]:
+        return self.lags.get(edge, (0,))
+
+    @property
+    def hidden_links(self) -> tuple[Edge, ...]:
+        return tuple((cause, child) for cause, children in self.hidden.items() for child in children)
+
+    def with_edges(self, edges: Iterable[Edge]) -> Graph:
+        """Only these of its edges, with all that is known of them."""
+        kept = dict.fromkeys(edges)
+        lags = {edge: lags for edge, lags in self.lags.items() if edge in kept}
+        return replace(self, edges=tuple(kept), undirected=self.undirected.intersection(kept), lags=lags)
+
+    def same_step(self) -> Graph:
+        """The edges of lag 0, which in a result form a DAG."""
+        return replace(self.with_edges(edge for edge in self.edges if 0 in self.lags_of(edge)), lags={})
+
+    def with_hidden_nodes(self) -> Graph:
+        """The hidden causes as ordinary variables, for walks and layouts."""
+        return replace(self, nodes=(*self.nodes, *self.hidden), edges=(*self.edges, *self.hidden_links), hidden={})
+
     def subgraph(self, nodes: Iterable[str]) -> Graph:
-        """These variables and the edges among them."""
+        """These variables, the edges among them, and the hidden causes that act on them."""
         kept = dict.fromkeys(nodes)
-        edges = tuple((a, b) for a, b in self.edges if a in kept and b in kept)
-        return Graph(tuple(kept), edges, self.undirected.intersection(edges))
+        hidden = {cause: tuple(filter(kept.__contains__, children)) for cause, children in self.hidden.items()}
+        return replace(
+            self.with_edges((a, b) for a, b in self.edges if a in kept and b in kept),
+            nodes=tuple(kept),
+            notes=(),
+            hidden={cause: children for cause, children in hidden.items() if children},
+        )
 
     def find_cycle(self) -> list[str] | None:
         """One directed cycle, with its first variable repeated at the end."""
@@ -121,20 +158,39 @@ def as_graph(graph: GraphLike) -> Graph:
     if isinstance(graph, pd.DataFrame):
         if not {"source", "target"} <= set(graph.columns):
             raise InputError('A table of edges needs the columns "source" and "target".')
-        directed = graph["directed"] if "directed" in graph else [True] * len(graph)
-        return _from_rows(zip(graph["source"], graph["target"], directed, strict=True))
+        return graph_from_table(graph)
     if isinstance(held := getattr(graph, "graph", None), Graph):
         return held
     import networkx as nx
 
     if isinstance(graph, nx.DiGraph):
-        return _from_rows(graph.edges(data="directed", default=True), graph.nodes)
+        rows = graph.edges(data="directed", default=True)
+        return graph_from_table(
+            pd.DataFrame(list(rows), columns=["source", "target", "directed"]), map(str, graph.nodes)
+        )
     raise InputError(
         "A graph must be a Graph, a Result, a networkx DiGraph or a DataFrame with "
         f'"source" and "target", not {type(graph).__name__}.'
     )
 
 
-def _from_rows(rows: Iterable[tuple[Any, Any, Any]], nodes: Iterable[Any] = ()) -> Graph:
-    directed = {(str(source), str(target)): arrow for source, target, arrow in rows}
-    return Graph.from_edges(directed, map(str, nodes), (edge for edge, arrow in directed.items() if not arrow))
+def graph_from_table(table: pd.DataFrame, nodes: Iterable[str] = ()) -> Graph:
+    """A graph from the columns of `Result.edges`. Only source and target are needed.
+
+    Where a pair has rows at several lags, its first row gives the sign, the confidence and the direction.
+    """
+    edges = [(str(a), str(b)) for a, b in zip(table["source"].tolist(), table["target"].tolist(), strict=True)]
+
+    def column(name: str) -> list[tuple[Edge, Any]]:
+        return list(zip(edges, table[name].tolist(), strict=True)) if name in table else []
+
+    lags: dict[Edge, set[int]] = {}
+    for edge, lag in column("lag"):
+        lags.setdefault(edge, set()).add(int(lag))
+    return replace(
+        Graph.from_edges(edges, nodes, (edge for edge, directed in column("directed") if not directed)),
+        lags={edge: tuple(sorted(found)) for edge, found in lags.items() if any(found)},
+        signs={edge: sign for edge, sign in dict(reversed(column("sign"))).items() if sign},
+        confidence=dict(reversed(column("confidence"))),
+        direction=dict(reversed(column("direction"))),
+    )

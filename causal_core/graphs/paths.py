@@ -1,6 +1,6 @@
 """Walks through a graph, given as each variable's parents, children or neighbours."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from graphlib import TopologicalSorter
 
 import numpy as np
@@ -8,15 +8,25 @@ import numpy as np
 Links = Mapping[str, Iterable[str]]
 
 
-def walk(links: Links, start: str) -> dict[str, str]:
-    """Every variable that can be reached, nearest first, with the one before it on a shortest path."""
-    previous, frontier = {start: start}, [start]
+def steps(links: Links, starts: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Each variable that one or more links lead to, nearest first, after the one before it on a shortest path."""
+    frontier, seen = list(starts), set()
     for node in frontier:
         for other in links[node]:
-            if other not in previous:
-                previous[other] = node
+            if other not in seen:
+                seen.add(other)
                 frontier.append(other)
-    return previous
+                yield node, other
+
+
+def reachable(links: Links, starts: Iterable[str]) -> set[str]:
+    """The descendants of `starts` along `graph.children`, or their ancestors along `graph.parents`."""
+    return {node for _, node in steps(links, starts)}
+
+
+def walk(links: Links, start: str) -> dict[str, str]:
+    """`start` and all that it reaches, nearest first, each with the one before it on a shortest path."""
+    return {start: start} | {node: previous for previous, node in steps(links, [start]) if node != start}
 
 
 def path_to(previous: Mapping[str, str], end: str) -> list[str]:

@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from causal_core.data.columns import DESIGN_TYPES
 from causal_core.data.dataset import DataLike, Dataset, as_dataset
 from causal_core.errors import InputError
 from causal_core.graphs.knowledge import Knowledge
@@ -31,7 +32,17 @@ def discover(
     progress: OnProgress | None = None,
     **options: Any,
 ) -> Result:
-    """Learn a causal graph. Further keywords are the method's own options."""
+    """Learn a causal graph.
+
+    Args:
+        data: A `Dataset` or a pandas DataFrame, with a row for each sample.
+        method: "auto", "d3pm", "paire", "order", "regulators", "pc" or "ges".
+        seed: The same seed gives the same result on the same device.
+        knowledge: What came first, and the edges that are forbidden or required.
+        device: "auto", "cuda", "mps" or "cpu", for the methods that run a network.
+        progress: Is called now and then with an object that has `fraction` and `message`.
+        **options: The method's own options.
+    """
     dataset = as_dataset(data)
     entry, knowledge, options = check_request(dataset, method, seed, knowledge, options)
     run = resolve_name(entry.run)
@@ -42,7 +53,7 @@ def discover(
         problem, forbidden=forbidden, required=required, device=device, progress=progress or ignore_progress
     )
     estimate: Estimate = run(problem, entry.options_class(**options))
-    nodes = tuple(dataset.frame.columns)
+    nodes = tuple(name for name in dataset.frame if dataset.types[name] not in DESIGN_TYPES)
     edges, settling_notes = settle(estimate.edges, nodes, knowledge)
     if problem.ranked:
         from causal_core.methods.leaning import lean
@@ -53,6 +64,7 @@ def discover(
         edges=edges,
         ranking=_permitted(estimate.ranking, knowledge),
         method=entry.name,
+        hidden=estimate.hidden,
         chosen=estimate.chosen,
         notes=(*notes, *estimate.notes, *settling_notes),
         options=options,

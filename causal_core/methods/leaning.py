@@ -1,21 +1,24 @@
 """Which way to list the undirected edges of ranked data. They stay undirected: this is a guess, and no claim."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 
 from causal_core.graphs.graph import Graph, as_graph
 from causal_core.graphs.result import turn_round
-from causal_core.methods.order.directions import Likelihood, direct
 from causal_core.methods.protocol import Problem
+from causal_core.stats.orientation import direct
+from causal_core.stats.regression import AdditiveModel
 
 SPLINES, SPREAD_SPLINES = 5, 3
 REWEIGHTINGS = 4
 
 
-class _UnevenNoise(Likelihood):
+class _UnevenNoise(AdditiveModel):
     """Normal noise whose size follows the parents, as a generated variable's does."""
 
-    def fit(self, child: int, parents: set[int]) -> tuple[float, float]:
+    def log_likelihood(self, child: int, parents: Iterable[int]) -> tuple[float, float]:
         values, bases = self.values[:, child], [self.basis(j) for j in sorted(parents)]
         constant, spread = np.ones((len(values), 1)), np.ones(len(values))
         curves, slow = np.hstack([constant, *bases]), np.hstack([constant, *(b[:, :SPREAD_SPLINES] for b in bases)])
@@ -31,7 +34,9 @@ def lean(edges: pd.DataFrame, problem: Problem) -> pd.DataFrame:
     modelled = Graph.from_edges(graph.edges, names, graph.undirected).subgraph(names)
     dag = modelled.to_matrix(names)
     arrows = dag & ~Graph(names, tuple(modelled.undirected)).to_matrix()
-    likeliest, _ = direct(dag, arrows, _UnevenNoise(problem.values, problem.levels, SPLINES))
+    likeliest, _ = direct(
+        dag, arrows, problem.levels, _UnevenNoise(problem.values, problem.levels, SPLINES).cost, np.inf
+    )
     turned = set(Graph.from_matrix(dag & ~likeliest, names).edges)
     turn = np.array([edge in turned for edge in zip(edges["source"], edges["target"], strict=True)], bool)
     leaning = turn_round(edges, turn)

@@ -11,7 +11,9 @@ import pandas as pd
 
 from causal_core.graphs.equivalence import cpdag
 from causal_core.graphs.graph import Graph
+from causal_core.graphs.result import hidden_table
 from causal_core.jobs.progress import OnProgress, ignore_progress
+from causal_core.stats.scores.local import LocalScore, make_score
 
 RANKED_PAIRS_LIMIT = 200_000
 
@@ -25,6 +27,11 @@ class Problem:
     names: tuple[str, ...]
     levels: np.ndarray
     """For each column, 0 if it holds numbers, or k if it holds the category codes 0 to k - 1."""
+    rows: np.ndarray | None = None
+    """Each row's position in the data set. None where they are all there, in order."""
+    usable: np.ndarray | None = None
+    """Rows × variables: False where a row says nothing about that variable's own mechanism, as when it was
+    perturbed there. The row still counts where the variable is a cause. None where all count."""
     forbidden: np.ndarray | None = None
     """[i, j] is True where knowledge rules out i → j. It and `required` are None without knowledge."""
     required: np.ndarray | None = None
@@ -38,6 +45,15 @@ class Problem:
     device: str = "auto"
     progress: OnProgress = ignore_progress
 
+    def score(self, splines: int = 1, penalty: float = 1.0) -> LocalScore:
+        return make_score(self.values, self.levels, splines, penalty * self.inflation, usable=self.usable)
+
+    def decided(self) -> np.ndarray:
+        """The edges that knowledge allows in one direction only."""
+        if self.forbidden is None or self.required is None:
+            return np.zeros((len(self.names),) * 2, bool)
+        return self.required | self.forbidden.T
+
     def trusted(self, told: np.ndarray) -> np.ndarray:
         """Of the arrows that curves or noise tell, those that are no artefact of ranking."""
         intact = ~np.isin(self.names, self.ranked)
@@ -49,9 +65,10 @@ class Estimate:
     """A method's raw answer. `discover` then settles cycles, knowledge and undirected edges."""
 
     edges: pd.DataFrame
-    """source, target, directed, confidence (0 to 1), with one row per adjacent pair."""
+    """source, target, directed, confidence, and any other column of `EdgeRow`, with one row per adjacent pair."""
     ranking: pd.DataFrame
     """source, target, score."""
+    hidden: pd.DataFrame = field(default_factory=hidden_table)
     notes: tuple[str, ...] = ()
     device: str = "cpu"
     chosen: str | None = None

@@ -9,7 +9,7 @@ from causal_core.errors import counted
 from causal_core.graphs.equivalence import Pdag, extend
 from causal_core.graphs.graph import Edge, Graph, as_graph
 from causal_core.graphs.knowledge import Knowledge
-from causal_core.graphs.result import Row, edge_table, surest_first
+from causal_core.graphs.result import ARROW, EdgeRow, edge_rows, edge_table, surest_first
 
 
 def settle(
@@ -17,9 +17,8 @@ def settle(
 ) -> tuple[pd.DataFrame, list[str]]:
     """Undirect the weakest arrow of each cycle, then give every line an admissible direction."""
     knowledge = knowledge or Knowledge()
-    rows = list(zip(*(edges[name].tolist() for name in ("source", "target", "directed", "confidence")), strict=True))
-    confidence = {frozenset((a, b)): sure for a, b, _, sure in rows}
-    confidence |= {frozenset(edge): 1.0 for edge in knowledge.required}
+    every = edge_rows(edges)
+    rows = [row for row in every if not row.lag]
     pdag, arrows, dropped = _apply_knowledge(rows, names, knowledge)
     notes = []
     if dropped:
@@ -29,7 +28,18 @@ def settle(
     graph, consistent = extend(pdag)
     if not consistent:
         notes.append("No DAG has exactly the v-structures found, so the undirected edges follow a causal order.")
-    return edge_table(graph, [confidence[frozenset(edge)] for edge in graph.edges]), notes
+    given = {edge: EdgeRow(*edge) for edge in knowledge.required}
+    given = {way.edge: way for row in rows for way in (row, row.turned())} | given
+    lagged = [row for row in every if row.lag and knowledge.allows(*row.edge)]
+    settled = [_as_settled(given[edge], edge not in graph.undirected, knowledge) for edge in graph.edges]
+    return edge_table(settled + lagged), notes
+
+
+def _as_settled(row: EdgeRow, directed: bool, knowledge: Knowledge) -> EdgeRow:
+    if not knowledge.allows(row.target, row.source):
+        return row._replace(directed=True, direction=1.0)
+    # A line that had to be turned, or an arrow that closed a cycle, has no likelier way any more.
+    return row._replace(directed=directed, direction=row.direction if directed or 0.5 < row.direction < ARROW else 0.5)
 
 
 def settled_dag(edges: pd.DataFrame, names: Sequence[str]) -> np.ndarray:
@@ -37,10 +47,10 @@ def settled_dag(edges: pd.DataFrame, names: Sequence[str]) -> np.ndarray:
     return as_graph(settle(edges, names)[0]).to_matrix(names)
 
 
-def _apply_knowledge(rows: list[Row], names: Sequence[str], knowledge: Knowledge) -> tuple[Pdag, list[Edge], int]:
+def _apply_knowledge(rows: list[EdgeRow], names: Sequence[str], knowledge: Knowledge) -> tuple[Pdag, list[Edge], int]:
     """A graph with the arrows that knowledge decides, the other arrows (strongest first), and the pairs ruled out."""
     pdag, arrows, dropped = Pdag(names, knowledge.required), [], 0
-    for a, b, directed, _ in sorted(rows, key=surest_first):
+    for a, b, directed, *_ in sorted(rows, key=surest_first):
         if pdag.adjacent(a, b):
             continue
         ways = [way for way in ((a, b), (b, a)) if knowledge.allows(*way)]

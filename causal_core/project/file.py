@@ -17,7 +17,7 @@ from causal_core.data.dataset import Dataset
 from causal_core.errors import InputError
 from causal_core.graphs.graph import Graph
 from causal_core.graphs.knowledge import Knowledge
-from causal_core.graphs.result import Result
+from causal_core.graphs.result import Result, edge_rows, edge_table
 from causal_core.io.export import parquet_bytes, table_from_parquet, write_atomically
 from causal_core.io.text import MEGABYTE, Source, open_source, source_name
 from causal_core.project.project import Project
@@ -179,7 +179,7 @@ class _Reader:
             nodes=tuple(saved["nodes"]),
             notes=tuple(saved["notes"]),
             knowledge=_optional(_knowledge, saved["knowledge"]),
-            edges=self._table(saved["edges"]),
+            edges=edge_table(edge_rows(self._table(saved["edges"]))),
             ranking=self._table(saved["ranking"]),
             details={name: self._table(table) for name, table in saved["details"].items()},
             **{fact: saved[fact] for fact in _RESULT_FACTS},

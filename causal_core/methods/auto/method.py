@@ -6,16 +6,16 @@ from pkgutil import resolve_name
 import numpy as np
 
 from causal_core.errors import InputError
-from causal_core.methods.auto.judge import Judge
+from causal_core.methods.auto.marginal import MarginalLikelihood
 from causal_core.methods.auto.options import AutoOptions
 from causal_core.methods.auto.suitability import suits_regulators
 from causal_core.methods.d3pm.options import estimate_seconds
 from causal_core.methods.order import method as order
-from causal_core.methods.order.directions import direct
 from causal_core.methods.order.options import OrderOptions
 from causal_core.methods.protocol import Estimate, Problem, equivalence_marks
 from causal_core.methods.registry import METHODS
 from causal_core.methods.settle import settled_dag
+from causal_core.stats.orientation import direct
 
 MOST_VARIABLES_FOR_PAIRE = 200
 MOST_GENES_FOR_A_SEARCH = 1000
@@ -23,9 +23,9 @@ MOST_SECONDS_FOR_D3PM = 120
 FEWEST_ROWS_FOR_NETWORKS = 150
 FEW_PAIRS = 3
 UNEVEN = 0.06
-"""Added noise gives a `Judge.unevenness` below 0.04, even under curves that splines fit badly."""
+"""Added noise gives a `MarginalLikelihood.unevenness` below 0.04, even under curves that splines fit badly."""
 FAR_AHEAD, FAR_BEHIND = 0.025, -0.3
-"""Of `Judge.lead`."""
+"""Of `MarginalLikelihood.lead`."""
 CLEAR_SAVING = 100
 
 
@@ -69,7 +69,7 @@ def _chosen(name: str, estimate: Estimate, because: str) -> Estimate:
     )
 
 
-def _searched(problem: Problem, fit: order.Fit, because: str) -> Estimate:
+def _searched(problem: Problem, fit: order.Searched, because: str) -> Estimate:
     note = f"Auto chose the order search with {order.describe(problem, fit)}, because {because}."
     return replace(order.as_estimate(problem, fit, note), chosen="order")
 
@@ -84,30 +84,32 @@ def _for_genes(problem: Problem) -> Estimate:
     return _chosen("regulators", replace(ranked, edges=graph.edges, notes=notes), because)
 
 
-def _for_categories(problem: Problem, fit: order.Fit) -> Estimate | None:
+def _for_categories(problem: Problem, fit: order.Searched) -> Estimate | None:
     """Full tables spend too many rows on a variable whose many parents act separately."""
     paire = _run("paire", _within(problem, 0.3, 1))
-    if Judge(problem).lead(settled_dag(paire.edges, problem.names), fit.dag) <= 0:
+    if MarginalLikelihood(problem).lead(settled_dag(paire.edges, problem.names), fit.dag) <= 0:
         return None
     return _chosen("paire", paire, "every column holds categories, and its graph predicts them best")
 
 
-def _for_curves(problem: Problem, fit: order.Fit) -> Estimate | None:
+def _for_curves(problem: Problem, fit: order.Searched) -> Estimate | None:
     if len(problem.names) > MOST_VARIABLES_FOR_PAIRE:
         return _try_d3pm(problem)
-    judge = Judge(problem)
-    uneven = judge.unevenness(fit.dag) > UNEVEN
+    likelihood = MarginalLikelihood(problem)
+    uneven = likelihood.unevenness(fit.dag) > UNEVEN
     if uneven and fit.changed_pairs <= FEW_PAIRS:
         # Uneven noise rules out D³PM, and it cannot have bought the search many false edges.
         return None
     paire = _run("paire", _within(problem, 0.3, 0.4))
-    dag, told = direct(settled_dag(paire.edges, problem.names), order.decided(problem), judge)
+    dag, told = direct(
+        settled_dag(paire.edges, problem.names), problem.decided(), problem.levels, likelihood.cost, likelihood.enough
+    )
     joint = _chosen(
         "paire",
         _with_arrows(problem, paire, dag, problem.trusted(told)),
         "effects are curved, and its graph predicts the data best",
     )
-    lead = judge.lead(dag, fit.dag)
+    lead = likelihood.lead(dag, fit.dag)
     if lead > FAR_AHEAD:
         return joint
     if uneven:
@@ -116,7 +118,7 @@ def _for_curves(problem: Problem, fit: order.Fit) -> Estimate | None:
         return joint if lead > 0 else _chosen("paire", paire, because) if lead > FAR_BEHIND else None
     d3pm = _try_d3pm(problem)
     rival = settled_dag(d3pm.edges, problem.names) if d3pm else fit.dag
-    return joint if lead > 0 and judge.lead(dag, rival) * judge.values.size > CLEAR_SAVING else d3pm
+    return joint if lead > 0 and likelihood.lead(dag, rival) * likelihood.values.size > CLEAR_SAVING else d3pm
 
 
 def _try_d3pm(problem: Problem) -> Estimate | None:
@@ -127,7 +129,7 @@ def _try_d3pm(problem: Problem) -> Estimate | None:
 
 def _with_arrows(problem: Problem, estimate: Estimate, dag: np.ndarray, told: np.ndarray) -> Estimate:
     """The same pairs, with the directions that curves tell."""
-    marks = equivalence_marks(dag, problem.names, order.decided(problem) | told)
+    marks = equivalence_marks(dag, problem.names, problem.decided() | told)
     index = {name: i for i, name in enumerate(problem.names)}
     confidence, score = np.zeros((2, *dag.shape))
     for matrix, table, column in ((confidence, estimate.edges, "confidence"), (score, estimate.ranking, "score")):

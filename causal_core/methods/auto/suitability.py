@@ -10,7 +10,7 @@ ROWS_PER_GENE = 3
 
 def objection(method: Method, data: Dataset) -> str | None:
     """Why the method cannot run on these data, and what to do instead."""
-    variables = sum(kind != "label" for kind in data.types.values())
+    variables = len(data.variables)
     if variables > method.max_variables:
         return (
             f"{method.label} takes at most {method.max_variables:,} variables, and this data set has "

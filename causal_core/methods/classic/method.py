@@ -10,10 +10,10 @@ import numpy as np
 from causal_core.errors import InputError
 from causal_core.jobs.progress import Progress
 from causal_core.methods.classic.options import GesOptions, PcOptions
-from causal_core.methods.order.evidence import estimate
 from causal_core.methods.protocol import Estimate, Problem
 from causal_core.methods.settle import settled_dag
-from causal_core.stats.scores.local import make_score, standardised
+from causal_core.methods.weighing import weigh_edges
+from causal_core.stats.transforms import unit_length
 
 USUAL_ALPHA = 0.01
 
@@ -52,7 +52,7 @@ def _by_types(problem: Problem, numbers: str, categories: str, mixed: str) -> st
 
 def _run(label: str, method: Callable[..., Any], problem: Problem, notes: list[str], **settings: Any) -> Estimate:
     problem.progress(Progress(0.1, f"Running {label}"))
-    values = np.where(problem.levels > 0, problem.values, standardised(problem.values))
+    values = np.where(problem.levels > 0, problem.values, unit_length(problem.values))
     if problem.levels.any() and not problem.levels.all():
         settings["categorical"] = np.flatnonzero(problem.levels).tolist()
     try:
@@ -65,7 +65,7 @@ def _run(label: str, method: Callable[..., Any], problem: Problem, notes: list[s
     # Neither method weighs its edges, so each is weighed in one DAG that agrees with the answer.
     plain = Estimate.from_matrices(problem.names, marks, marks * 1.0, marks * 1.0)
     dag = settled_dag(plain.edges, problem.names)
-    return estimate(problem, make_score(problem.values, problem.levels), dag, marks, notes=tuple(notes))
+    return weigh_edges(problem, problem.score(), dag, marks, notes=tuple(notes))
 
 
 def _with_knowledge(method: Callable[..., Any], values: np.ndarray, problem: Problem, settings: dict[str, Any]) -> Any:

@@ -9,6 +9,7 @@ from torch import Tensor
 from causal_core.methods.d3pm.acyclicity import cycle_penalty, strongest_dag
 from causal_core.methods.d3pm.family import Family, allowed_edges
 from causal_core.methods.protocol import Problem
+from causal_core.stats.scores.local import make_score
 from causal_core.stats.search.orders import search
 
 COLD_CHANNELS = 6
@@ -24,9 +25,7 @@ def searched(problem: Problem, channels: Tensor, progress: Callable[[float], Non
 
     def find(stage: int, width: int, kicks: int | None) -> tuple[float, int, np.ndarray]:
         found = search(
-            features[..., 0],
-            features=features if width > 1 else None,
-            penalty=0.7,
+            make_score(features[..., 0], penalty=0.7, features=features if width > 1 else None, usable=problem.usable),
             kicks=kicks,
             forbidden=problem.forbidden,
             required=problem.required,

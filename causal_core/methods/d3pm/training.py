@@ -14,7 +14,7 @@ from causal_core.methods.d3pm.regression import negligible
 from causal_core.methods.d3pm.reporting import Reporter
 from causal_core.methods.d3pm.revision import drop_flukes, escape, revise
 from causal_core.methods.protocol import Problem
-from causal_core.stats.scores.local import standardised
+from causal_core.stats.transforms import unit_length
 
 FIRST_STAGE_ROWS = 5000
 NEARLY_EXACT = 0.005
@@ -39,7 +39,7 @@ def train(problem: Problem, options: D3pmOptions, device: str, cells: int, repor
         reporter.send(0.99 - (0.99 - START_SHARE) * left, "Training")
 
     def encoded(values: np.ndarray) -> Tensor:
-        return encode(standardised(values) * math.sqrt(len(values)), device)
+        return encode(unit_length(values) * math.sqrt(len(values)), device)
 
     def build(channels: Tensor, *, precise: bool) -> Model:
         return Model(

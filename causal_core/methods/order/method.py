@@ -6,12 +6,14 @@ import numpy as np
 
 from causal_core.errors import counted
 from causal_core.jobs.progress import Progress
-from causal_core.methods.order.directions import Likelihood, direct
-from causal_core.methods.order.evidence import estimate
 from causal_core.methods.order.options import OrderOptions
-from causal_core.methods.order.shape import leaves_curvature, shows_curvature
+from causal_core.methods.order.shape import MOST_ROWS, leaves_curvature, shows_curvature
 from causal_core.methods.protocol import Estimate, Problem, equivalence_marks
+from causal_core.methods.weighing import weigh_edges
+from causal_core.stats.orientation import direct
+from causal_core.stats.regression import AdditiveModel
 from causal_core.stats.search.orders import Found, search
+from causal_core.stats.transforms import thinned
 
 SPLINE_SIZES = (3, 6, 9)
 ROWS_PER_SPLINE = 25
@@ -20,20 +22,22 @@ MOST_GRAM_COLUMNS = 18_000
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class Searched:
     """One search, with the directions that its residuals tell."""
 
     splines: int
     found: Found
     dag: np.ndarray
     told: np.ndarray
-    likelihood: Likelihood
+    likelihood: AdditiveModel
     changed_pairs: int = 0
     """How many pairs are joined by these curves or by straight lines, but not by both."""
 
     def cost(self) -> float:
         """Without the residuals' shapes, curves would win on straight lines with non-Gaussian noise."""
-        return self.found.cost - 2 * self.found.score.rows * self.likelihood.shape_bonus(self.dag)
+        model, numbers = self.likelihood, np.flatnonzero(self.likelihood.levels == 0).tolist()
+        bonus = sum(model.log_likelihood(j, np.flatnonzero(self.dag[:, j]).tolist())[1] for j in numbers)
+        return self.found.cost - 2 * bonus * self.found.score.rows.max() / len(model.values)
 
 
 def run(problem: Problem, options: OrderOptions) -> Estimate:
@@ -41,24 +45,24 @@ def run(problem: Problem, options: OrderOptions) -> Estimate:
     return as_estimate(problem, fit, f"Searched with {describe(problem, fit)}.")
 
 
-def as_estimate(problem: Problem, fit: Fit, note: str) -> Estimate:
-    marks = equivalence_marks(fit.dag, problem.names, decided(problem) | fit.told)
+def as_estimate(problem: Problem, fit: Searched, note: str) -> Estimate:
+    marks = equivalence_marks(fit.dag, problem.names, problem.decided() | fit.told)
     clue = "curves" if fit.splines > 1 else "noise that is not Gaussian"
-    return estimate(problem, fit.found.score, fit.dag, marks, notes=(note, *told_note(fit.told, clue)))
+    return weigh_edges(problem, fit.found.score, fit.dag, marks, notes=(note, *told_note(fit.told, clue)))
 
 
 def told_note(told: np.ndarray, clue: str) -> list[str]:
     return [f"Told the direction of {counted(told.sum(), 'edge')} from {clue}."] if told.any() else []
 
 
-def describe(problem: Problem, fit: Fit) -> str:
+def describe(problem: Problem, fit: Searched) -> str:
     if problem.levels.all():
         return "tables of counts"
     effects = "smooth curves" if fit.splines > 1 else "straight lines"
     return effects + (", and one effect for each category" if problem.levels.any() else "")
 
 
-def best_fit(problem: Problem, options: OrderOptions) -> Fit:
+def best_fit(problem: Problem, options: OrderOptions) -> Searched:
     """Try each kind of effect that the options and the data allow, and refine the one that fits best."""
     rows, variables = problem.values.shape
     largest = max(min(rows // ROWS_PER_SPLINE, MOST_GRAM_COLUMNS // variables), 2)
@@ -95,13 +99,10 @@ def _fit(
     kicks: int | None,
     span: tuple[float, float],
     start: np.ndarray | None = None,
-) -> Fit:
+) -> Searched:
     message = "Searching causal orders" + (" with curves" if splines > 1 else "")
     found = search(
-        problem.values,
-        levels=problem.levels,
-        splines=splines,
-        penalty=options.penalty * problem.inflation,
+        problem.score(splines, options.penalty),
         kicks=kicks,
         start=start,
         forbidden=problem.forbidden,
@@ -109,13 +110,7 @@ def _fit(
         seed=problem.seed,
         progress=lambda done: problem.progress(Progress(span[0] + done * (span[1] - span[0]), message)),
     )
-    likelihood = Likelihood(problem.values, problem.levels, splines)
-    dag, told = direct(found.dag, decided(problem), likelihood)
-    return Fit(splines, found, dag, problem.trusted(told), likelihood)
-
-
-def decided(problem: Problem) -> np.ndarray:
-    """The edges that knowledge allows in one direction only."""
-    if problem.forbidden is None or problem.required is None:
-        return np.zeros((len(problem.names),) * 2, bool)
-    return problem.required | problem.forbidden.T
+    usable = None if problem.usable is None else thinned(problem.usable, MOST_ROWS)
+    likelihood = AdditiveModel(thinned(problem.values, MOST_ROWS), problem.levels, splines, usable)
+    dag, told = direct(found.dag, problem.decided(), problem.levels, likelihood.cost, 8.0 if splines > 1 else 6.0)
+    return Searched(splines, found, dag, problem.trusted(told), likelihood)

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtri
+
+from causal_core.stats.transforms import rank_scores, unit_length
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,13 +38,7 @@ def standardise(table: np.ndarray) -> Genes:
     scores, values = np.empty((2, *table.shape[::-1]), np.float32)
     for gene, column in enumerate(table.T):
         _, level, counts = np.unique(column, return_inverse=True, return_counts=True)
-        scores[gene] = values[gene] = _unit_length(column)
+        scores[gene] = values[gene] = unit_length(column)
         if counts[1:-1].max(initial=0) < max(5, 0.03 * samples):
-            scores[gene] = _unit_length(ndtri((np.cumsum(counts) - (counts - 1) / 2) / (samples + 1))[level])
+            scores[gene] = unit_length(rank_scores(np.cumsum(counts) - (counts - 1) / 2, samples)[level])
     return Genes(scores=scores, values=values)
-
-
-def _unit_length(column: np.ndarray) -> np.ndarray:
-    centred = column - column.mean()
-    centred /= np.abs(centred).max()
-    return np.asarray(centred / np.linalg.norm(centred))

@@ -9,14 +9,14 @@ from causal_core.data.dataset import Dataset
 from causal_core.methods.protocol import Problem
 from causal_core.methods.screening.missing import fill_gaps, leave_out_gaps
 from causal_core.methods.screening.redundancy import leave_out_redundant
-from causal_core.methods.screening.table import Table, leave_out_constants
+from causal_core.methods.screening.table import Screened, leave_out_constants
 from causal_core.methods.screening.tails import tame_outliers, unskew
 from causal_core.preparation.checks import screen_expression
 
 
 def screen(data: Dataset, seed: int = 0, *, keep_tails: bool = False) -> tuple[Problem, list[str]]:
     data, notes = screen_expression(data)
-    table = Table.of(data)
+    table = Screened.of(data)
     leave_out_constants(table)
     leave_out_gaps(table)
     leave_out_redundant(table)
@@ -37,6 +37,7 @@ def screen(data: Dataset, seed: int = 0, *, keep_tails: bool = False) -> tuple[P
         values=table.values,
         names=tuple(table.names),
         levels=table.levels,
+        rows=table.rows,
         ranked=table.ranked,
         seed=seed,
         expression=data.is_expression,

@@ -3,13 +3,13 @@
 import numpy as np
 
 from causal_core.errors import InputError, counted, quoted
-from causal_core.methods.screening.table import FEWEST_ROWS, Table
+from causal_core.methods.screening.table import FEWEST_ROWS, Screened
 
 MOST_MODELLED_COLUMNS = 1000
 WORK = 2e10
 
 
-def leave_out_gaps(table: Table) -> None:
+def leave_out_gaps(table: Screened) -> None:
     missing = np.isnan(table.values)
     if not missing.any():
         return
@@ -30,7 +30,7 @@ def leave_out_gaps(table: Table) -> None:
         table.keep_rows(~gaps)
 
 
-def fill_gaps(table: Table, rng: np.random.Generator) -> float:
+def fill_gaps(table: Screened, rng: np.random.Generator) -> float:
     """Fill every missing cell, and return the factor by which the filled table overstates its evidence."""
     missing = np.isnan(table.values)
     if not missing.any():
@@ -52,7 +52,7 @@ def fill_gaps(table: Table, rng: np.random.Generator) -> float:
     return float(1 / (1 - lost) + lost)
 
 
-def _draw_given_the_row(table: Table, missing: np.ndarray, rng: np.random.Generator) -> None:
+def _draw_given_the_row(table: Screened, missing: np.ndarray, rng: np.random.Generator) -> None:
     """Stochastic EM for a joint Gaussian, in which a category is its indicators.
 
     Filling in means would blur each mediator, and so join its causes to its effects.

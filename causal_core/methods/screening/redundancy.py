@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 
 from causal_core.errors import quoted
-from causal_core.methods.screening.table import FEWEST_ROWS, Table
+from causal_core.methods.screening.table import FEWEST_ROWS, Screened
 
 MOST_COLUMNS_FOR_SUMS = 2000
 MOST_NAMED = 4
 
 
-def leave_out_redundant(table: Table) -> None:
+def leave_out_redundant(table: Screened) -> None:
     for find, relation in ((_copies, "a copy of"), (_sums, "an exact sum of multiples of")):
         found = find(table)
         named = [
@@ -32,7 +32,7 @@ def _unit_columns(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return unit, 2e-14 * (1 + np.abs(centre) * np.sqrt(len(values)) / length / 20)
 
 
-def _copies(table: Table) -> dict[int, list[int]]:
+def _copies(table: Screened) -> dict[int, list[int]]:
     """Map each copy, in any units or with renamed categories, to the first column like it."""
     values = table.values
     if table.levels.any():
@@ -58,7 +58,7 @@ def _copies(table: Table) -> dict[int, list[int]]:
     return copies
 
 
-def _sums(table: Table) -> dict[int, list[int]]:
+def _sums(table: Screened) -> dict[int, list[int]]:
     """For each exact linear relation, map the column with the largest share in it (the total) to the others."""
     numbers = np.flatnonzero(table.levels == 0)
     if not 3 <= len(numbers) <= min(MOST_COLUMNS_FOR_SUMS, len(table.values) - FEWEST_ROWS):

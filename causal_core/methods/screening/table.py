@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from causal_core.data.columns import DESIGN_TYPES
 from causal_core.data.dataset import Dataset
 from causal_core.errors import InputError, counted, quoted
 
@@ -15,28 +16,30 @@ MOST_LEVELS = 50
 
 
 @dataclass
-class Table:
+class Screened:
     """`values` is our own copy, with NaN in each missing cell. `levels` is 0 for a column of numbers."""
 
     values: np.ndarray
     names: np.ndarray
     levels: np.ndarray
+    rows: np.ndarray
+    """Each row's position in the data set."""
     notes: list[str] = field(default_factory=list)
     ranked: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, data: Dataset) -> Table:
+    def of(cls, data: Dataset) -> Screened:
         if len(data.frame) < FEWEST_ROWS:
             raise InputError(
                 f"The data has {counted(len(data.frame), 'row')}, and finding a graph takes at least {FEWEST_ROWS}. "
                 "Each row should be one sample, and each column one variable."
             )
-        names = np.array(sorted(data.frame.columns), object)
+        names = np.array(sorted(name for name in data.frame if data.types[name] not in DESIGN_TYPES), object)
         kinds = np.array([data.types[name] for name in names], object)
         numbers = kinds == "continuous"
         values = np.zeros((len(data.frame), len(names)), order="F")
         values[:, numbers] = _as_numbers(data.frame[names[numbers]])
-        table = cls(values, names, np.zeros(len(names), np.int64))
+        table = cls(values, names, np.zeros(len(names), np.int64), np.arange(len(values)))
         for j in np.flatnonzero(kinds == "categorical").tolist():
             column = data.frame[names[j]]
             table.recode(j, column.replace([np.inf, -np.inf], np.nan) if column.dtype.kind == "f" else column)
@@ -65,7 +68,7 @@ class Table:
             raise InputError(f"A graph needs at least two usable columns, and this data set has {left}. {reasons}")
 
     def keep_rows(self, rows: np.ndarray) -> None:
-        self.values = self.values[rows]
+        self.values, self.rows = self.values[rows], self.rows[rows]
         for j in np.flatnonzero(self.levels).tolist():
             self.recode(j, self.values[:, j])
         leave_out_constants(self)
@@ -88,7 +91,7 @@ def _as_numbers(frame: pd.DataFrame) -> np.ndarray:
     return frame.to_numpy(float, na_value=np.nan)
 
 
-def leave_out_constants(table: Table) -> None:
+def leave_out_constants(table: Screened) -> None:
     """A column that varies only in its last digits, as 0.3 and 0.1 + 0.2 do, is constant too."""
     low, high = np.fmin.reduce(table.values), np.fmax.reduce(table.values)
     table.leave_out(np.isnan(low), "a column with no values says nothing about the others")

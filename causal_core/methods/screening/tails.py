@@ -1,12 +1,10 @@
 """Long tails: skewed measurements, and a few wild values."""
 
-from statistics import NormalDist
-
 import numpy as np
-import pandas as pd
 
 from causal_core.errors import counted, quoted
-from causal_core.methods.screening.table import FEWEST_ROWS, Table
+from causal_core.methods.screening.table import FEWEST_ROWS, Screened
+from causal_core.stats.transforms import normal_scores
 
 STRONG_SKEW, SOME_SKEW = 0.35, 0.12
 """Of (q95 + q5 - 2 median) / (q95 - q5). Gumbel noise has 0.28, and exponential noise 0.57."""
@@ -25,14 +23,7 @@ def _quantiles(values: np.ndarray) -> np.ndarray:
     return np.array([low, (below + above) / 2, high])
 
 
-def normal_scores(values: np.ndarray) -> np.ndarray:
-    """Each value's rank in its column, as a quantile of the standard normal. Ties share a score."""
-    shares = (pd.DataFrame(values).rank().to_numpy() - 0.5) / (~np.isnan(values)).sum(0)
-    grid = np.linspace(-6, 6, 2401)
-    return np.interp(shares, [NormalDist().cdf(z) for z in grid], grid)
-
-
-def unskew(table: Table) -> None:
+def unskew(table: Screened) -> None:
     """Use normal scores for the skewed columns, unless effects add up better in the units given."""
     low, middle, high = _quantiles(table.values)
     skew = np.abs(high + low - 2 * middle) / np.where((high > low) & (table.levels == 0), high - low, np.inf)
@@ -88,7 +79,7 @@ def _uneven_scatter(x: np.ndarray, y: np.ndarray) -> float:
     return float(np.log(np.array(scatter) + 0.05 * np.mean(scatter) + np.finfo(float).tiny).var())
 
 
-def tame_outliers(table: Table) -> None:
+def tame_outliers(table: Screened) -> None:
     """Drop the few rows with a wild value. Where many rows have one, pull the values in instead."""
     low, _, high = _quantiles(table.values)
     reach = np.where((high > low) & (table.levels == 0), FENCE * (high - low), np.inf)

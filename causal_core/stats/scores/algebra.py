@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from causal_core.stats.scores.kernel import Score, kernel
+from causal_core.stats.scores.kernel import Regression, kernel
 
 SMALLEST_VARIANCE = 1e-15
 
@@ -57,7 +57,7 @@ def clear(row: np.ndarray) -> None:
 
 
 @kernel
-def penalty(score: Score, edges: int, columns: int, effects: int) -> float:
+def penalty(score: Regression, edges: int, columns: int, effects: int) -> float:
     """It rises faster as the columns use up the rows, since chance then explains more."""
     plain = score.per_edge * edges + score.per_parameter * columns * effects
     return plain * score.rows / max(score.rows - 2 - columns / 2, 0.5)

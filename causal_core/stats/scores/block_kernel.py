@@ -3,7 +3,7 @@
 import numpy as np
 
 from causal_core.stats.scores.algebra import SMALLEST_VARIANCE, clear, factorise, penalty, subtract, whiten
-from causal_core.stats.scores.kernel import ZERO, Score, Scratch, kernel
+from causal_core.stats.scores.kernel import ZERO, Regression, Scratch, kernel
 
 BATCH_COLUMNS = 256
 EXACT_WORK = 300_000
@@ -13,7 +13,7 @@ PROMISING = 0.4
 
 
 @kernel
-def block_cost(score: Score, scratch: Scratch, child: int, count: int) -> float:
+def block_cost(score: Regression, scratch: Scratch, child: int, count: int) -> float:
     columns, listed, gain = scratch.columns, scratch.listed, scratch.gain
     causes = ZERO
     for a in range(count):
@@ -63,7 +63,7 @@ def block_cost(score: Score, scratch: Scratch, child: int, count: int) -> float:
 
 
 @kernel
-def _bound_gains(score: Score, scratch: Scratch, causes: int, size: int) -> None:
+def _bound_gains(score: Regression, scratch: Scratch, causes: int, size: int) -> None:
     """What each block explains of the child's residual, ignoring its overlap with the parents, which only adds."""
     factor, weights, gain = scratch.factor, scratch.small, scratch.gain
     shared = scratch.solved[: len(score.gram)]
@@ -85,7 +85,7 @@ def _bound_gains(score: Score, scratch: Scratch, causes: int, size: int) -> None
 
 @kernel
 def _add_exact_gains(
-    score: Score,
+    score: Regression,
     scratch: Scratch,
     batch: np.ndarray,
     drops: int,

@@ -1,4 +1,4 @@
-"""How the search's kernels are compiled, and the record that every score reads."""
+"""How the search's kernels are compiled, and the records that they share."""
 
 from typing import Any, NamedTuple
 
@@ -7,36 +7,29 @@ from numba import njit
 
 # The kernels allocate nothing, so they need no reference counting, which would slow both the calls and the compiler.
 # Numba's cache watches only the file of the entry point: after editing a kernel, delete __pycache__.
-_OPTIONS: dict[str, Any] = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-entry_point = njit(cache=True, **_OPTIONS)
+OPTIONS: Any = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+entry_point = njit(cache=True, **OPTIONS)
 _INNER: dict[str, Any] = {"no_cpython_wrapper": True, "fastmath": {"contract"}}
-kernel = njit(**_OPTIONS, **_INNER)
+kernel = njit(**OPTIONS, **_INNER)
 
 ZERO: Any = np.int64(0)
 """Passing a literal 0 would make numba compile the callee a second time."""
 
-LINEAR, BLOCKS, COUNTS = range(3)
 
+class Regression(NamedTuple):
+    """A `GaussianScore` as one child sees it.
 
-class Score(NamedTuple):
-    """All that the search knows of the data. A score's kernel reads the fields that it needs.
-
-    A kernel takes a child and its parents. It returns their cost (-2 log likelihood plus a penalty), and writes
-    to `scratch.gain[j]` what adding or dropping j would save. A negative gain may be approximate.
+    A kernel takes a child and its parents. It returns their cost, and writes to `scratch.gain[j]` what adding or
+    dropping j would save. A negative gain may be approximate.
     """
 
-    kind: int
     rows: float
     per_edge: float
     per_parameter: float
     most_columns: int
-    """The most regression columns, or table cells, that one child may have."""
     gram: np.ndarray
     as_cause: np.ndarray
-    """Variables × 2: the first of each variable's columns in `gram`, and their number (or its levels)."""
     as_effect: np.ndarray
-    codes: np.ndarray
-    """Variables × rows."""
 
 
 class Scratch(NamedTuple):

@@ -3,11 +3,11 @@
 import numpy as np
 
 from causal_core.stats.scores.algebra import SMALLEST_VARIANCE, clear, factorise, penalty, whiten
-from causal_core.stats.scores.kernel import Score, Scratch, kernel
+from causal_core.stats.scores.kernel import Regression, Scratch, kernel
 
 
 @kernel
-def linear_cost(score: Score, scratch: Scratch, child: int, count: int) -> float:
+def linear_cost(score: Regression, scratch: Scratch, child: int, count: int) -> float:
     gram, gain, columns, solved = score.gram, scratch.gain, scratch.columns, scratch.solved
     variables, size = len(gain), count + 1
     for a in range(count):

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from causal_core.stats.scores.block_kernel import BATCH_COLUMNS
-from causal_core.stats.scores.kernel import COUNTS, LINEAR, Score, Scratch
+from causal_core.stats.scores.costs import make_scratch, nanoseconds
+from causal_core.stats.scores.local import LocalScore
 from causal_core.stats.search.families import TOLERANCE, Families
 from causal_core.stats.search.moves import Walk, advance
 
@@ -15,32 +15,13 @@ PATIENCE = 10
 NO_KICKS = np.empty((0, 2), np.int64)
 
 
-def make_scratch(score: Score, most_required: int = 0) -> Scratch:
-    """Pages that the kernels never touch take no memory."""
-    variables, widest = len(score.as_cause), int(score.as_cause[:, 1].max())
-    counting = score.kind == COUNTS
-    size = 1 if counting else max(score.most_columns, most_required * widest) + widest + 1
-    width = max(BATCH_COLUMNS + widest, len(score.gram) + size if widest == 1 else 0)
-    return Scratch(
-        gain=np.zeros(variables),
-        parents=np.zeros(variables + 1, np.int64),
-        columns=np.zeros(size, np.int64),
-        listed=np.zeros(variables, np.int64),
-        factor=np.empty(size * size),
-        solved=np.empty(max(size * width, len(score.gram))),
-        sums=np.empty(widest * width),
-        small=np.empty(max(widest * widest, size)),
-        cells=np.empty(score.codes.shape[1] + score.most_columns if counting else 0, np.int32),
-    )
-
-
 class Chain:
     """`frozen` and `parents` are indexed [child, parent], and `required` is symmetric or empty."""
 
-    def __init__(self, score: Score, frozen: np.ndarray, required: np.ndarray, rng: np.random.Generator) -> None:
+    def __init__(self, score: LocalScore, frozen: np.ndarray, required: np.ndarray, rng: np.random.Generator) -> None:
         variables = len(frozen)
         self.score, self.frozen, self.rng = score, frozen, rng
-        self.edge_price = max(score.per_edge + score.per_parameter * score.as_cause[:, 1].mean(), 10)
+        self.edge_price = max(score.per_edge + score.per_parameter * score.widths.mean(), 10)
         self.scratch = make_scratch(score, int(required.sum(1).max(initial=0)))
         order, place, family, trial = np.zeros((4, variables), np.int64)
         self.walk = Walk(required, order, place, family, trial, np.ones(variables, bool))
@@ -85,15 +66,6 @@ class Chain:
                 parents[child, self.memo.items[self.memo.bounds[2 * family] : self.memo.bounds[2 * family + 1]]] = True
         return parents & (self.walk.place[:, None] > self.walk.place)
 
-    def _nanoseconds(self, parents: np.ndarray) -> np.ndarray:
-        """Roughly what it takes to score a family with so many parents."""
-        if self.score.kind == COUNTS:
-            return self.score.codes.shape[1] * (len(self.frozen) + parents**2 / 8)
-        size, columns = parents * self.score.as_cause[:, 1].mean() + 1, len(self.score.gram)
-        if self.score.kind == LINEAR:
-            return 600 + (columns + size) * (3 + size / 2 + size**2 / 25)
-        return 60 * len(self.frozen) + columns * size / 3 + np.minimum(columns, size + 300) * size**2 / 15
-
     def _advance(self, kicks: np.ndarray, budget: int) -> bool:
         before, visits = self.memo.size[0], self.rng.permutation(len(self.frozen))
         patience = PATIENCE * self.edge_price
@@ -103,12 +75,12 @@ class Chain:
 
     def _count_effort(self) -> None:
         bounds = self.memo.bounds[2 * self.counted : 2 * self.memo.size[0]]
-        self.effort += float(self._nanoseconds(bounds[1::2] - bounds[::2]).sum()) / 1e9
+        self.effort += float(nanoseconds(self.score, bounds[1::2] - bounds[::2]).sum()) / 1e9
         self.counted = int(self.memo.size[0])
 
     def descend(self, on_step: Callable[[float], None] = lambda done: None) -> None:
         """Reinsert variables until none has a better place, reporting a few times a second."""
-        budget, done = int(2e8 / self._nanoseconds(np.array(8))) + 10, 0.0
+        budget, done = int(2e8 / nanoseconds(self.score, np.array(8))) + 10, 0.0
         while not self._advance(NO_KICKS, budget):
             self._count_effort()
             if self.out_of_room:

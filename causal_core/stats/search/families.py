@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from causal_core.stats.scores.block_kernel import block_cost
-from causal_core.stats.scores.count_kernel import count_cost
-from causal_core.stats.scores.kernel import BLOCKS, LINEAR, ZERO, Score, Scratch, entry_point, kernel
-from causal_core.stats.scores.linear_kernel import linear_cost
+from causal_core.stats.scores.costs import kernel_cost
+from causal_core.stats.scores.kernel import ZERO, Scratch, kernel
+from causal_core.stats.scores.local import LocalScore
 
 TOLERANCE = 1e-3
 """Costs closer than this are equal."""
@@ -49,23 +48,13 @@ def free_slot(slots: np.ndarray, keys: np.ndarray, key: int) -> int:
     return slot
 
 
-@entry_point
-def family_cost(score: Score, scratch: Scratch, child: int, count: int) -> float:
-    """The score interface: the cost of `child` with the first `count` of `scratch.parents`."""
-    if score.kind == LINEAR:
-        return linear_cost(score, scratch, child, count)
-    if score.kind == BLOCKS:
-        return block_cost(score, scratch, child, count)
-    return count_cost(score, scratch, child, count)
-
-
 @kernel
-def add_family(score: Score, scratch: Scratch, memo: Families, child: int, count: int, key: int) -> int:
+def add_family(score: LocalScore, scratch: Scratch, memo: Families, child: int, count: int, key: int) -> int:
     family = memo.size[0]
     memo.size[0] += 1
     memo.slots[free_slot(memo.slots, memo.keys, key)] = family
     memo.keys[family] = key
-    memo.costs[family] = family_cost(score, scratch, child, count)
+    memo.costs[family] = kernel_cost(score, scratch, child, count)
     start = end = memo.bounds[2 * family]
     for a in range(count):
         memo.items[end] = scratch.parents[a]
@@ -83,7 +72,7 @@ def add_family(score: Score, scratch: Scratch, memo: Families, child: int, count
 
 
 @kernel
-def climb(score: Score, scratch: Scratch, memo: Families, place: np.ndarray, child: int, family: int) -> int:
+def climb(score: LocalScore, scratch: Scratch, memo: Families, place: np.ndarray, child: int, family: int) -> int:
     """Drop the parents that now come after the child, then add or drop the best variable until none helps.
 
     If the memo fills up, the family that comes back may be invalid.

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from causal_core.stats.scores.kernel import ZERO, Score, Scratch, entry_point, kernel
+from causal_core.stats.scores.kernel import ZERO, Scratch, entry_point, kernel
+from causal_core.stats.scores.local import LocalScore
 from causal_core.stats.search.families import TOLERANCE, Families, add_family, climb, is_full
 
 
@@ -27,7 +28,14 @@ class Walk(NamedTuple):
 
 @kernel
 def _slide(
-    score: Score, scratch: Scratch, memo: Families, walk: Walk, mover: int, goal: int, forced: bool, patience: float
+    score: LocalScore,
+    scratch: Scratch,
+    memo: Families,
+    walk: Walk,
+    mover: int,
+    goal: int,
+    forced: bool,
+    patience: float,
 ) -> tuple[float, int, int]:
     """Try `mover` at each position up to `goal`. Return the best one's change in cost, position and family.
 
@@ -76,7 +84,7 @@ def _move(memo: Families, walk: Walk, mover: int, goal: int, family: int, unsett
 
 @entry_point
 def advance(
-    score: Score,
+    score: LocalScore,
     scratch: Scratch,
     memo: Families,
     walk: Walk,

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from causal_core.jobs.compute import thread_count
-from causal_core.stats.scores.kernel import BLOCKS, Score
-from causal_core.stats.scores.local import make_score
+from causal_core.stats.scores.local import CountScore, LocalScore
 from causal_core.stats.search.chain import Chain
 from causal_core.stats.search.families import TOLERANCE
 
@@ -27,16 +26,12 @@ class Found:
     """The variables, causes first."""
     cost: float
     """-2 log likelihood plus the penalty. Linear and spline costs of one table are comparable."""
-    score: Score
+    score: LocalScore
 
 
 def search(
-    values: np.ndarray,
+    score: LocalScore,
     *,
-    levels: np.ndarray | None = None,
-    splines: int = 1,
-    features: np.ndarray | None = None,
-    penalty: float = 1.0,
     kicks: int | None = None,
     start: np.ndarray | None = None,
     forbidden: np.ndarray | None = None,
@@ -44,14 +39,12 @@ def search(
     seed: int = 0,
     progress: OnFraction = lambda fraction: None,
 ) -> Found:
-    """Find the DAG of least cost for `values` (rows × variables, in any units).
+    """Find the DAG of least cost.
 
-    A column of numbers acts as a cause through `splines` basis functions (1 is linear), or through the caller's
-    `features` (rows × variables × functions). `levels`, `forbidden` and `required` are as in `Problem`. `start` is
-    an order to begin from. Without a number of `kicks`, the search goes on while it pays, within a budget of work.
+    `forbidden` and `required` are as in `Problem`. `start` is an order to begin from. Without a number of `kicks`,
+    the search goes on while it pays, within a budget of work.
     """
-    variables = values.shape[1]
-    score = make_score(values, np.zeros(variables, np.int64) if levels is None else levels, splines, penalty, features)
+    variables = len(score.widths)
     parents = np.zeros((variables, variables), bool) if required is None else required.T.copy()
     frozen = np.eye(variables, dtype=bool) | parents | (False if forbidden is None else forbidden.T)
     joined = parents | parents.T if parents.any() else np.empty((0, 0), bool)
@@ -103,13 +96,13 @@ def _kick_in_rounds(chains: list[Chain], kicks: int | None, progress: OnFraction
             return
 
 
-def _first_order(score: Score) -> np.ndarray:
+def _first_order(score: LocalScore) -> np.ndarray:
     """With curves, variables that explain others better than they are explained come first."""
-    if score.kind != BLOCKS:
-        return np.arange(len(score.as_cause))
-    shared = score.gram[score.as_effect[:, 0], : score.as_cause[-1].sum()]
+    if isinstance(score, CountScore) or (score.widths == 1).all():
+        return np.arange(len(score.widths))
+    shared = score.grams[score.gram_of, score.as_effect[:, 0], : score.as_cause[-1].sum()]
     explained = np.add.reduceat(np.square(shared, out=shared), score.as_cause[:, 0], axis=1)
-    explained[np.maximum(explained, explained.T) * score.rows < score.per_edge + score.per_parameter] = 0
+    explained[np.maximum(explained, explained.T) * score.rows.max() < score.per_edge + score.per_parameter] = 0
     return np.argsort((explained.sum(1) - explained.sum(0)).round(9), kind="stable")
 
 

@@ -61,7 +61,7 @@ def column_types(workspace: Workspace) -> None:
 
 def distributions(workspace: Workspace) -> None:
     data = require_data(workspace)
-    modelled = [name for name, kind in data.types.items() if kind != "label"]
+    modelled = data.variables
     chosen = []
     if len(modelled) > PLOTS:
         hint = f"Showing the first {PLOTS}. Type a name to see others."

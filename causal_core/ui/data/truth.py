@@ -61,7 +61,7 @@ def _flip(truth: Graph) -> Graph:
 def _use_truth(workspace: Workspace, truth: Graph | None) -> None:
     """The data as read keep the whole truth, so that selecting other genes finds its edges again."""
     data, source = require_data(workspace), workspace.project.source
-    matched = truth and match_truth(truth, [name for name, kind in data.types.items() if kind != "label"])
+    matched = truth and match_truth(truth, data.variables)
     workspace.use_data(replace(data, truth=matched), source and replace(source, truth=truth))
     st.rerun()
 

@@ -7,9 +7,9 @@ import pandas as pd
 import streamlit as st
 
 from causal_core.generate.columns import Column
-from causal_core.generate.structure import reachable
 from causal_core.generate.tasks import Responses, responses
 from causal_core.graphs.graph import Edge, Graph
+from causal_core.graphs.paths import reachable
 from causal_core.ui.generate.fitted import Fitted, alternatives, computed, name_open_directions, reversals
 from causal_core.ui.generate.plots import BLUE, GREEN, GREY, ORANGE, axis, faded, show
 from causal_core.ui.text import markdown_safe, plotly_safe

@@ -10,7 +10,8 @@ import streamlit as st
 from causal_core.generate.columns import Column
 from causal_core.generate.effects import what_if
 from causal_core.generate.model import Model
-from causal_core.generate.structure import intervened, reachable
+from causal_core.generate.structure import intervened
+from causal_core.graphs.paths import reachable
 from causal_core.ui.generate.fitted import Fitted, alternatives, computed, name_open_directions
 from causal_core.ui.generate.plots import distributions
 from causal_core.ui.generate.rows import downloads

@@ -6,16 +6,15 @@ import pytest
 
 import causal_core as cc
 from causal_core.jobs.compute import THREADS_VARIABLE
-from causal_core.stats.scores.local import make_score, spline_basis
-from causal_core.stats.search.chain import make_scratch
-from causal_core.stats.search.families import family_cost
+from causal_core.stats.bases import spline_basis
+from causal_core.stats.scores.costs import family_cost, make_scratch
+from causal_core.stats.scores.local import make_score
 from causal_core.stats.search.orders import search
 
 
 def cost_and_gains(score, child, parents):
     scratch = make_scratch(score)
-    scratch.parents[: len(parents)] = parents
-    return family_cost(score, scratch, child, len(parents)), scratch.gain.copy()
+    return family_cost(score, scratch, child, parents), scratch.gain.copy()
 
 
 def scored(mechanism, splines=1, penalty=1.0, seed=0):
@@ -38,10 +37,30 @@ def test_without_its_penalty_the_cost_of_categories_is_their_log_likelihood():
     assert cost_and_gains(score, 2, [0, 3])[0] == pytest.approx(-2 * np.log(chances).sum())
 
 
+@pytest.mark.parametrize("splines", [1, 4])
+def test_a_childs_cost_is_that_of_least_squares_on_its_own_rows(splines):
+    values, _ = scored("f1")
+    usable = np.random.default_rng(0).random(values.shape) < [1, 1, 0.6, 0.8, 1]
+    rows = usable[:, 2]
+    design = np.hstack([np.ones((400, 1)), *(spline_basis(values[:, j], splines) for j in (0, 3))])
+    left = np.linalg.lstsq(design[rows], values[rows, 2])[1][0] / (rows.sum() * values[rows, 2].var())
+    score = make_score(values, None, splines, 0, usable=usable)
+    assert cost_and_gains(score, 2, [0, 3])[0] == pytest.approx(rows.sum() * np.log(left), abs=1e-3)
+    saved = cost_and_gains(score, 2, [0, 3])[0] - cost_and_gains(score, 2, [0, 3, 4])[0]
+    assert cost_and_gains(score, 2, [0, 3])[1][4] == pytest.approx(saved, abs=1e-3)
+
+
+def test_rows_that_do_not_count_for_a_child_leave_its_table():
+    values, _ = scored("discrete")
+    usable, levels = np.random.default_rng(0).random(values.shape) < 0.7, np.full(5, 3)
+    masked, cut = make_score(values, levels, usable=usable), make_score(values[usable[:, 2]], levels)
+    assert cost_and_gains(masked, 2, [0, 3])[0] == pytest.approx(cost_and_gains(cut, 2, [0, 3])[0])
+
+
 @pytest.mark.parametrize(("mechanism", "splines"), [("linear", 1), ("f1", 4), ("discrete", 1)])
 @pytest.mark.parametrize("seed", range(3))
 def test_the_search_finds_the_cost_that_trying_every_dag_does(mechanism, splines, seed):
-    values, score = scored(mechanism, splines, seed=seed)
+    _, score = scored(mechanism, splines, seed=seed)
 
     def best(child, earlier):
         subsets = (subset for size in range(len(earlier) + 1) for subset in combinations(earlier, size))
@@ -54,9 +73,7 @@ def test_the_search_finds_the_cost_that_trying_every_dag_does(mechanism, splines
         for parents in combinations([j for j in range(5) if j != child], size)
     }
     least = min(sum(best(j, sorted(order[:at])) for at, j in enumerate(order)) for order in permutations(range(5)))
-    assert search(values, levels=np.full(5, 3 * (mechanism == "discrete")), splines=splines).cost == pytest.approx(
-        least, abs=0.01
-    )
+    assert search(score).cost == pytest.approx(least, abs=0.01)
 
 
 @pytest.mark.parametrize(("mechanism", "metric"), [("linear", "shd_cpdag"), ("f1", "shd"), ("discrete", "shd_cpdag")])

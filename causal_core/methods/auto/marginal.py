@@ -4,12 +4,14 @@ from functools import cache
 
 import numpy as np
 
-from causal_core.methods.auto.regressions import additive_cost, joint_cost, logistic_cost
 from causal_core.methods.protocol import Problem
-from causal_core.stats.scores.kernel import Score
-from causal_core.stats.scores.local import basis, make_score, standardised
-from causal_core.stats.search.chain import make_scratch
-from causal_core.stats.search.families import family_cost
+from causal_core.stats.bases import basis
+from causal_core.stats.bayesian import additive_cost, joint_cost, logistic_cost
+from causal_core.stats.noise import unevenness
+from causal_core.stats.regression import residual
+from causal_core.stats.scores.costs import family_cost, make_scratch
+from causal_core.stats.scores.local import CountScore, make_score
+from causal_core.stats.transforms import standardised
 
 MOST_ROWS = 1500
 SPLINES = 7
@@ -18,7 +20,7 @@ EDGE_PRICE = 6.0
 MOST_JOINT_PARENTS = 12
 
 
-class Judge:
+class MarginalLikelihood:
     """For a table of numbers only, or of categories only.
 
     A cost is -2 log marginal likelihood, in which each row is predicted from the rows before it. So, like a
@@ -30,7 +32,7 @@ class Judge:
     def __init__(self, problem: Problem) -> None:
         rng, self.levels = np.random.default_rng(problem.seed), problem.levels
         self.values = problem.values[np.sort(rng.permutation(len(problem.values))[:MOST_ROWS])]
-        self.z = standardised(self.values) * np.sqrt(len(self.values))
+        self.z = standardised(self.values)
         self.frequencies = rng.normal(size=(len(self.levels), WAVES)).astype(np.float32)
         self._costs: dict[tuple[int, frozenset[int]], float] = {}
         self._splines = cache(lambda j: basis(self.values[:, j], 0, SPLINES))
@@ -45,11 +47,10 @@ class Judge:
             return cost
         return min(cost, joint_cost(y, self.z[:, parents], self.frequencies[parents]))
 
-    def _cost_of_category(self, tables: Score, child: int, parents: list[int]) -> float:
+    def _cost_of_category(self, tables: CountScore, child: int, parents: list[int]) -> float:
         scratch, family = make_scratch(tables), [child, *parents]
-        scratch.parents[: len(parents)] = parents
-        fits = self.levels[family].prod(dtype=float) <= tables.most_columns
-        cost = family_cost(tables, scratch, child, len(parents)) - tables.per_edge * len(parents) if fits else np.inf
+        fits = self.levels[family].prod(dtype=float) <= tables.most_cells
+        cost = family_cost(tables, scratch, child, parents) - tables.per_edge * len(parents) if fits else np.inf
         return min(cost, logistic_cost(self.values[:, family].astype(int), self.levels[family]))
 
     def _design(self, parents: list[int]) -> np.ndarray:
@@ -61,16 +62,11 @@ class Judge:
         if key not in self._costs:
             cost = (
                 self._cost_of_category(self._tables, child, listed)
-                if self._tables
+                if isinstance(self._tables, CountScore)
                 else self._cost_of_number(child, listed)
             )
             self._costs[key] = cost + EDGE_PRICE * len(parents)
         return self._costs[key]
-
-    def evidence(self, source: int, target: int, given: set[int]) -> float:
-        """The log likelihood ratio of source → target against its reverse, with `given` as parents of both."""
-        forward = self.cost(source, given) + self.cost(target, given | {source})
-        return (self.cost(target, given) + self.cost(source, given | {target}) - forward) / 2
 
     def lead(self, dag: np.ndarray, rival: np.ndarray) -> float:
         """By how much `dag` costs less than `rival`, per cell of the table."""
@@ -80,11 +76,8 @@ class Judge:
 
     def unevenness(self, dag: np.ndarray) -> float:
         """How much of the size of a residual its parents explain, beyond chance. Added noise gives 0."""
-        shares = []
-        for child in np.flatnonzero(dag.any(0)).tolist():
-            span = np.linalg.qr(self._design(sorted(_parents(dag, child))))[0]
-            size = standardised(np.abs(self.z[:, [child]] - span @ (span.T @ self.z[:, [child]])))
-            shares.append(np.square(span.T @ size).sum() - span.shape[1] / len(span))
+        designs = {child: self._design(sorted(_parents(dag, child))) for child in np.flatnonzero(dag.any(0)).tolist()}
+        shares = [unevenness(residual(self.z[:, child], design), design) for child, design in designs.items()]
         return float(np.mean(shares)) if shares else 0.0
 
 
