@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 import numpy as np
 import pandas as pd
 from numpy.typing import DTypeLike
-from pandas._libs.sparse import IntIndex
 
 if TYPE_CHECKING:
     from scipy.sparse import csc_array
@@ -22,13 +21,14 @@ def is_sparse(frame: pd.DataFrame) -> bool:
 
 
 def sparse_frame(matrix: csc_array, rows: Sequence[str], columns: Sequence[str]) -> pd.DataFrame:
-    """A table that shares the matrix's memory. pandas' own `from_spmatrix` fills with NaN from version 3."""
+    """A table that shares the matrix's memory."""
     matrix.sum_duplicates()
-    dtype, arrays = pd.SparseDtype(matrix.dtype, 0), {}
-    for j, (start, stop) in enumerate(zip(matrix.indptr[:-1], matrix.indptr[1:], strict=True)):
-        index = IntIndex(matrix.shape[0], matrix.indices[start:stop], check_integrity=False)
-        arrays[j] = pd.arrays.SparseArray(matrix.data[start:stop], sparse_index=index, dtype=dtype)
-    frame = pd.DataFrame(arrays, index=pd.Index(rows), copy=False)
+    frame = pd.DataFrame.sparse.from_spmatrix(matrix, pd.Index(rows))
+    if not is_sparse(frame):  # From version 3, pandas fills a table of floats with NaN.
+        dtype = pd.SparseDtype(matrix.dtype, 0)
+        stored = (column.array for _, column in frame.items())
+        arrays = (pd.arrays.SparseArray(array.sp_values, array.sp_index, dtype=dtype) for array in stored)
+        frame = pd.DataFrame(dict(enumerate(arrays)), frame.index, copy=False)
     frame.columns = pd.Index(columns)
     return frame
 

@@ -18,7 +18,8 @@ from causal_core.io.archive import Members, archive_members, folder_members
 from causal_core.io.expression.gct import is_gct, read_gct
 from causal_core.io.expression.geo import is_geo, read_geo
 from causal_core.io.expression.tenx import find_matrices, read_tenx
-from causal_core.io.tables.delimited import SEPARATORS, Dialect, Table, read_delimited, table_text
+from causal_core.io.separators import SEPARATORS
+from causal_core.io.tables.delimited import Dialect, RawTable, read_delimited, table_text
 from causal_core.io.tables.margins import trim
 from causal_core.io.tables.table import is_binary_table, read_table
 from causal_core.io.text import Source, Upload, open_source, read_bytes, source_name, source_suffix
@@ -54,10 +55,24 @@ def read_data(
     decimal: Decimal | None = None,
     header: bool | None = None,
 ) -> Dataset:
-    """Read a table or an expression matrix. Each keyword overrides a decision that the notes report.
+    """Read a table or an expression matrix.
 
-    `sheet` picks an Excel sheet, and `layer` a matrix of an h5ad file or a 10x archive. `missing` lists further
-    texts that mark a missing cell.
+    The format is told from the content. Each decision is in the data set's `notes`, and each keyword overrides one.
+
+    Args:
+        source: The path of a file, which may be gzipped, or of a folder with 10x Genomics' three files.
+        genes_in_rows: True if each row is a gene and each column a sample, False for the other way round.
+        sheet: The sheet of a workbook, by name or by position from 0.
+        layer: The matrix of an h5ad file ("X", "raw" or a layer's name), or of an archive that holds several.
+        types: A type for some columns or sample annotations. "continuous" and "categorical" are variables, and a
+            "label" is left out. "perturbed", "condition", "time" and "unit" say how the rows came about.
+        missing: Further texts or codes that mark a missing cell, such as "n.d." or -999.
+        separator: What stands between cells: a comma, semicolon, tab, bar or space.
+        decimal: The decimal mark, "." or ",".
+        header: Whether the first row names the columns.
+
+    Raises:
+        InputError: The file cannot be read, or could mean two things. The message says what to do.
     """
     name = source_name(source)
     if separator is not None and separator not in SEPARATORS:
@@ -150,7 +165,7 @@ def _read_text(text: str, wishes: _Wishes) -> Dataset:
     return _from_table(trim(read_delimited(text, wishes.dialect)), wishes)
 
 
-def _from_table(table: Table, wishes: _Wishes, samples: pd.DataFrame | None = None) -> Dataset:
+def _from_table(table: RawTable, wishes: _Wishes, samples: pd.DataFrame | None = None) -> Dataset:
     """Facts about `samples` come with the formats that keep genes in rows."""
     in_rows = True if wishes.genes_in_rows is None and samples is not None else wishes.genes_in_rows
     rules = replace(wishes.rules, decimal=table.decimal)
@@ -168,7 +183,7 @@ def _from_table(table: Table, wishes: _Wishes, samples: pd.DataFrame | None = No
     return replace(data.with_notes(*notes), origin=origin)
 
 
-def _sample_facts(table: Table, samples: pd.DataFrame | None, names: pd.Index) -> pd.DataFrame | None:
+def _sample_facts(table: RawTable, samples: pd.DataFrame | None, names: pd.Index) -> pd.DataFrame | None:
     """Rows of words below the header, such as "batch", describe the samples above them."""
     if samples is None:
         rows = pd.DataFrame(

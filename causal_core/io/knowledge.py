@@ -14,7 +14,12 @@ Line = tuple[int, list[str]]
 
 
 def read_knowledge(source: Source) -> Knowledge:
-    """Read a knowledge file as Tetrad writes it."""
+    """Read what is known beforehand, for `discover(data, knowledge=...)`.
+
+    Args:
+        source: The path of a knowledge file as Tetrad writes it. Below the line "addtemporal", each line is a tier,
+            as in "1 age sex". Below "forbiddirect" and "requiredirect", each line is an edge, as in "smoking cancer".
+    """
     return parse_knowledge(read_text(source, 20 * MEGABYTE))
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pandas as pd
 
 from causal_core.errors import InputError
-from causal_core.io.tables.delimited import Dialect, Table, read_delimited
+from causal_core.io.tables.delimited import Dialect, RawTable, read_delimited
 from causal_core.io.tables.margins import trim
 
 _HEAD = re.compile(r'\s*"?#1\.([23])"?\s*\n\s*((?:\d{1,9}[ \t]+){1,3}\d{1,9})\s*\n')
@@ -16,7 +16,7 @@ def is_gct(text: str) -> bool:
     return bool(re.match(r'\s*"?#1\.[23]"?\s', text))
 
 
-def read_gct(text: str) -> tuple[Table, pd.DataFrame, list[str]]:
+def read_gct(text: str) -> tuple[RawTable, pd.DataFrame, list[str]]:
     """The table, the facts about its samples, and the columns that hold facts about its genes."""
     if not (head := _HEAD.match(text)):
         raise InputError("The second line of a GCT file must give its numbers of genes and samples. Export it again.")

@@ -6,7 +6,7 @@ import re
 import pandas as pd
 
 from causal_core.errors import InputError, quoted
-from causal_core.io.tables.delimited import Dialect, Table, read_delimited
+from causal_core.io.tables.delimited import Dialect, RawTable, read_delimited
 from causal_core.io.tables.margins import trim
 
 _BEGIN = re.compile(r'^"?!(series_matrix|platform)_table_begin.*\n', re.M)
@@ -18,7 +18,7 @@ def is_geo(text: str) -> bool:
     return bool(re.match(r'\s*"?(![A-Z][a-z]+_\w+|!series_matrix_table_begin|\^(Annotation|PLATFORM|DATABASE))', text))
 
 
-def read_geo(text: str) -> tuple[Table, pd.DataFrame]:
+def read_geo(text: str) -> tuple[RawTable, pd.DataFrame]:
     """The table between the markers, and the facts about its samples."""
     begin = _BEGIN.search(text)
     end = _END.search(text, max(begin.end(), text.rfind("_table_end") - 20)) if begin else None

@@ -17,9 +17,13 @@ GRAPH_ENDINGS = (".csv", ".tsv", ".graphml", ".dot", ".gv", ".dagitty")
 
 
 def read_graph(source: Source, *, flip: bool = False) -> Graph:
-    """Read an edge list, an adjacency matrix, GraphML, SIF, DOT, DAGitty or Tetrad text.
+    """Read an edge list, an adjacency matrix, typed arrows, GraphML, SIF, DOT, DAGitty or Tetrad text.
 
-    The graph's notes say how it was read. `flip` turns every edge round, for a matrix whose columns are the causes.
+    The format is told from the content, and the graph's `notes` say how it was read.
+
+    Args:
+        source: The path of the file, which may be gzipped.
+        flip: Turn every edge round, for a matrix whose columns are the causes.
     """
     text = read_text(source)
     try:
@@ -53,7 +57,12 @@ def _flipped(graph: Graph) -> Graph:
 
 
 def write_graph(graph: GraphLike, path: str | os.PathLike[str]) -> None:
-    """Write edge CSV, GraphML, DOT or DAGitty, as the path's ending says."""
+    """Write a graph to a file that `read_graph` reads back.
+
+    Args:
+        graph: A Result, a Graph, a networkx DiGraph, or a DataFrame with the columns source and target.
+        path: Where to write. Its ending picks the format: .csv, .tsv, .graphml, .dot, .gv or .dagitty.
+    """
     write_atomically(path, graph_bytes(graph, os.path.splitext(path)[1].lower()))  # noqa: PTH122
 
 

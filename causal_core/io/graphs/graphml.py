@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from xml.etree.ElementTree import Element, ParseError, SubElement, fromstring, indent, tostring
+from io import BytesIO
+from xml.etree.ElementTree import Element, ParseError, fromstring
 
 import pandas as pd
 
@@ -31,13 +32,18 @@ def parse(text: str) -> Graph:
     found = Collector()
     found.name(*names.values())
     default = "false" if body.get("edgedefault") == "undirected" else "true"
-    for edge in body.iterfind(".//{*}edge"):
+    for edge in sorted(body.iterfind(".//{*}edge"), key=_position):
         source, target = edge.get("source"), edge.get("target")
         if not source or not target:
             raise InputError("One of its edges lacks a source or a target. Export it again as GraphML.")
         directed = facts(edge).get("directed") or edge.get("directed", default)
         found.add(names.get(source, source), names.get(target, target), directed.strip().lower() not in ("false", "0"))
     return found.graph("GraphML")
+
+
+def _position(edge: Element) -> int:
+    """networkx groups the edges by their source, so their order is in their IDs."""
+    return int(found[0]) if (found := re.fullmatch(r"[0-9]{1,9}", edge.get("id", ""))) else 0
 
 
 def _names(nodes: dict[str, dict[str, str]]) -> dict[str, str]:
@@ -50,23 +56,14 @@ def _names(nodes: dict[str, dict[str, str]]) -> dict[str, str]:
 
 
 def write(nodes: Sequence[str], edges: pd.DataFrame) -> bytes:
-    """Every column of `edges` after source and target becomes an attribute."""
+    """Every column of `edges` after source and target becomes an attribute. An edge's ID is its position."""
+    import networkx as nx
+
     if unfit := next((node for node in nodes if _NOT_XML.search(node)), None):
         raise InputError(f"GraphML cannot hold the control character in the name {unfit!r}. Rename it, or write CSV.")
-    root = Element("graphml", xmlns="http://graphml.graphdrawing.org/xmlns")
-    SubElement(root, "key", {"id": "name", "for": "node", "attr.name": "name", "attr.type": "string"})
-    columns = edges.columns.drop(["source", "target"])
-    for column in columns:
-        kind = {"b": "boolean", "f": "double"}.get(edges[column].dtype.kind, "string")
-        SubElement(root, "key", {"id": column, "for": "edge", "attr.name": column, "attr.type": kind})
-    body = SubElement(root, "graph", edgedefault="directed")
-    for node in nodes:
-        SubElement(SubElement(body, "node", id=node), "data", key="name").text = node
-    for row in edges.to_dict("records"):
-        edge = SubElement(body, "edge", source=row["source"], target=row["target"])
-        for column in columns:
-            value = row[column]
-            SubElement(edge, "data", key=column).text = str(value).lower() if isinstance(value, bool) else str(value)
-    indent(root)
-    content: bytes = tostring(root, encoding="utf-8", xml_declaration=True)
-    return content
+    network = nx.MultiDiGraph()
+    network.add_nodes_from((node, {"name": node}) for node in nodes)
+    for position, row in enumerate(edges.to_dict("records")):
+        network.add_edges_from([(row.pop("source"), row.pop("target"), position, row)])
+    nx.write_graphml_xml(network, content := BytesIO(), named_key_ids=True)
+    return content.getvalue()

@@ -6,22 +6,18 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from io import StringIO
 from itertools import islice
-from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
 from causal_core.data.limits import check_shape
-from causal_core.data.numbers import MISSING_NUMBER, Decimal, decimal_mark, is_number, readings
+from causal_core.data.numbers import MISSING_NUMBER, Decimal, decimal_mark, readings
 from causal_core.errors import InputError, counted, quoted
 from causal_core.io.export import unescape_cell
+from causal_core.io.separators import SEPARATORS, find_separator, first_lines, row_reader, split_lines, unclosed_quote
 from causal_core.io.tables.layout import SAMPLED_COLUMNS, Row, find_layout, is_blank, is_comment, usual_width
 from causal_core.io.text import Upload, decode, plain_lines
-
-SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
-_HEAD_LINES = 100
-_HEAD_CHARACTERS = 20_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,7 +30,7 @@ class Dialect:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Table:
+class RawTable:
     """Cells under their headers, before anyone has asked what they mean."""
 
     frame: pd.DataFrame
@@ -49,11 +45,11 @@ def table_text(upload: Upload) -> str:
     return plain_lines(decode(upload.content, upload.name))
 
 
-def read_delimited(text: str, dialect: Dialect) -> Table:
+def read_delimited(text: str, dialect: Dialect) -> RawTable:
     """`text` is as `table_text` gives it."""
-    lines = [line.group() for line in islice(re.finditer(r".*\n?", text[:_HEAD_CHARACTERS]), _HEAD_LINES)]
-    separator = dialect.separator or _find_separator(lines)
-    rows, ends = _head(lines, separator)
+    lines = first_lines(text)
+    separator = dialect.separator or find_separator(lines)
+    rows, ends = split_lines(lines, separator)
     if all(map(is_blank, rows)):
         raise InputError("The file is empty. It needs a header with the variables' names, and a row for each sample.")
     layout = find_layout(rows, dialect.header)
@@ -67,56 +63,12 @@ def read_delimited(text: str, dialect: Dialect) -> Table:
     if layout.header is None:
         notes.append("The file has no header, so its columns are named X1, X2 and so on.")
     cells = _parse_body(text, start, skipped, separator, decimal, names, notes)
-    return Table(
+    return RawTable(
         frame=_to_frame(cells, names),
         subheaders=[rows[i] for i in layout.subheaders],
         decimal=decimal,
         notes=tuple(notes),
     )
-
-
-def _reader(lines: Iterable[str], separator: str) -> Any:
-    if separator == " ":
-        lines = (line.strip() + "\n" for line in lines)
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
-
-
-def _head(lines: list[str], separator: str) -> tuple[list[Row], list[int]]:
-    """The first rows, and the number of the line on which each ends."""
-    reader, rows, ends = _reader(lines, separator), [], []
-    try:
-        for row in reader:
-            rows.append(row)
-            ends.append(reader.line_num)
-    except csv.Error:
-        raise _unclosed_quote(ends[-1] + 1 if ends else 1) from None
-    return rows, ends
-
-
-def _unclosed_quote(line: int) -> InputError:
-    return InputError(f"Line {line:,} has a cell that never ends, most likely after a stray quotation mark. Remove it.")
-
-
-def _find_separator(lines: list[str]) -> str:
-    """The one that gives rows of equal width, and leaves the fewest other separators inside cells."""
-    if declared := re.fullmatch(r'"?sep=([\t;,| ])"?\s*', lines[0], re.I):
-        return declared[1]
-    longest = max(map(len, lines))
-    lines = [line for line in lines if not line.startswith("#")][: 100 if longest < 5_000 else 12] or lines
-
-    def fit(separator: str) -> float:
-        if longest > 100_000 and max(line.count(separator) for line in lines) < longest / 1000:
-            return 0
-        rows = [row for row in _head(lines, separator)[0] if not is_blank(row)]
-        if (width := usual_width(rows)) < 2:
-            return 0
-        cells = [cell for row in rows[-20:] for cell in row[:SAMPLED_COLUMNS]]
-        split = sum(not re.search("[\t;,|]", cell) or is_number(cell) for cell in cells)
-        return sum(len(row) == width for row in rows) / len(rows) + split / len(cells)
-
-    fits = {separator: fit(separator) for separator in SEPARATORS}
-    best = max(fits, key=fits.__getitem__)
-    return best if fits[best] > (1.5 if best == " " else 0) else ","
 
 
 def _find_decimal(rows: list[Row], separator: str) -> Decimal:
@@ -190,7 +142,7 @@ def write_rows(rows: Iterable[Iterable[object]]) -> str:
 
 
 def _even_rows(body: str, skipped: int, separator: str, width: int, notes: list[str]) -> Iterator[Row]:
-    reader, short, line = _reader(StringIO(body), separator), [], skipped + 1
+    reader, short, line = row_reader(StringIO(body), separator), [], skipped + 1
     try:
         for row in reader:
             if not is_blank(row[width:]) and not is_comment(row):
@@ -199,13 +151,13 @@ def _even_rows(body: str, skipped: int, separator: str, width: int, notes: list[
                     f"Put quotation marks around cells that hold {SEPARATORS[separator]}, or remove the extra cells."
                 )
             if row and "\n" in row[-1] and body.count('"') % 2:
-                raise _unclosed_quote(line)
+                raise unclosed_quote(line)
             if not is_blank(row) and not (is_comment(row) and len(row) != width):
                 short += [line] if 1 < len(row) < width else []
                 yield row[:width] + [""] * (width - len(row))
             line = skipped + reader.line_num + 1
     except csv.Error:
-        raise _unclosed_quote(line) from None
+        raise unclosed_quote(line) from None
     if short:
         notes.append(f"{counted(len(short), 'line')} had too few cells, first line {short[0]:,}. The rest are missing.")
 

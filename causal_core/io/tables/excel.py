@@ -10,7 +10,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from causal_core.data.limits import check_shape
 from causal_core.errors import InputError, quoted
 from causal_core.io.archive import open_zip
-from causal_core.io.tables.delimited import Dialect, Table, read_delimited, write_rows
+from causal_core.io.tables.delimited import Dialect, RawTable, read_delimited, write_rows
 from causal_core.io.text import Upload
 
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
@@ -23,7 +23,7 @@ def is_workbook(upload: Upload) -> bool:
         return any(name.startswith("xl/") or name == "content.xml" for name in archive.namelist())
 
 
-def read_excel(upload: Upload, sheet: str | int | None, dialect: Dialect) -> tuple[Table, list[str], str]:
+def read_excel(upload: Upload, sheet: str | int | None, dialect: Dialect) -> tuple[RawTable, list[str], str]:
     """The table, the names of the sheets, and the one that was read."""
     _check_dimensions(upload)
     try:

@@ -10,12 +10,12 @@ from causal_core.data.columns import CellRules, as_numbers, as_text, holds_numbe
 from causal_core.data.numbers import parse_numbers
 from causal_core.errors import InputError, counted, quoted
 from causal_core.io.export import unescape_cell
-from causal_core.io.tables.delimited import Table
+from causal_core.io.tables.delimited import RawTable
 
 _SUMMARY = re.compile(r"(grand )?totals?:?|sum:?|mean:?|average:?", re.I)
 
 
-def trim(table: Table) -> Table:
+def trim(table: RawTable) -> RawTable:
     frame, notes = table.frame, list(table.notes)
     empty = _empty_cells(frame)
     used = np.flatnonzero((frame.columns != "") | ~empty.all(axis=0))
@@ -62,7 +62,7 @@ def _stray_rows(frame: pd.DataFrame, empty: np.ndarray) -> np.ndarray:
     return stray
 
 
-def _restore(frame: pd.DataFrame, table: Table) -> pd.DataFrame:
+def _restore(frame: pd.DataFrame, table: RawTable) -> pd.DataFrame:
     """Undo our own escaping, and let a first column of numbers be numbers. IDs such as 007 stay text."""
     frame = frame.copy(deep=False)
     for j, dtype in enumerate(frame.dtypes):

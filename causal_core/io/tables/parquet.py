@@ -6,11 +6,11 @@ import pyarrow.parquet
 
 from causal_core.data.limits import check_shape
 from causal_core.errors import InputError
-from causal_core.io.tables.delimited import Table
+from causal_core.io.tables.delimited import RawTable
 from causal_core.io.text import MAX_BYTES, Upload, check_size
 
 
-def read_parquet(upload: Upload) -> Table:
+def read_parquet(upload: Upload) -> RawTable:
     try:
         file = pyarrow.parquet.ParquetFile(pa.BufferReader(upload.content))
         about = file.metadata
@@ -26,4 +26,4 @@ def read_parquet(upload: Upload) -> Table:
         raise InputError("The file is empty. It needs a row for each sample and a column for each variable.")
     if frame.index.nlevels > 1 or frame.index.name or not pd.api.types.is_integer_dtype(frame.index):
         frame = frame.reset_index(names=[str(name or "") for name in frame.index.names], allow_duplicates=True)
-    return Table(frame=frame.set_axis([str(name) for name in frame.columns], axis=1).reset_index(drop=True))
+    return RawTable(frame=frame.set_axis([str(name) for name in frame.columns], axis=1).reset_index(drop=True))

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from causal_core.io.tables.delimited import Dialect, Table, read_delimited, table_text
+from causal_core.io.tables.delimited import Dialect, RawTable, read_delimited, table_text
 from causal_core.io.tables.excel import is_workbook, read_excel
 from causal_core.io.tables.margins import trim
 from causal_core.io.tables.parquet import read_parquet
@@ -13,7 +13,7 @@ def is_binary_table(upload: Upload) -> bool:
     return upload.content.startswith(b"PAR1\x15") or is_workbook(upload)
 
 
-def read_table(upload: Upload, dialect: Dialect, sheet: str | int | None = None) -> Table:
+def read_table(upload: Upload, dialect: Dialect, sheet: str | int | None = None) -> RawTable:
     """The format is told from the content, since file endings often mislead."""
     if is_workbook(upload):
         table, sheets, chosen = read_excel(upload, sheet, dialect)
