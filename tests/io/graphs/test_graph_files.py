@@ -140,7 +140,7 @@ def test_other_tools_read_what_is_written(tmp_path):
     for name in ("g.graphml", "g.csv"):
         cc.write_graph(result, tmp_path / name)
     network = nx.read_graphml(tmp_path / "g.graphml")
-    assert list(network.edges(data=True)) == [("=1+1", 'a"b', {"directed": True, "confidence": 0.25})]
+    assert list(network.edges(data=True)) == [("=1+1", 'a"b', {"directed": True, "confidence": 0.25, "id": "0"})]
     assert network.nodes["lone"] == {"name": "lone"}
     assert pd.read_csv(tmp_path / "g.csv")["source"].tolist() == ["'=1+1"]
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import causal_core as cc
-from causal_core.io import limits
+from causal_core.data import limits
 from causal_core.io.text import Upload, read_bytes
 from tests.files import read, workbook, zipped
 
