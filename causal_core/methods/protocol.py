@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from causal_core.graphs.equivalence import cpdag
-from causal_core.graphs.graph import Graph
+from causal_core.graphs.graph import Edge, Graph
 from causal_core.graphs.result import hidden_table
 from causal_core.jobs.progress import OnProgress, ignore_progress
 from causal_core.stats.scores.local import LocalScore, make_score
@@ -35,8 +35,10 @@ class Problem:
     forbidden: np.ndarray | None = None
     """[i, j] is True where knowledge rules out i → j. It and `required` are None without knowledge."""
     required: np.ndarray | None = None
-    ranked: tuple[str, ...] = ()
-    """The columns that were replaced by their ranks."""
+    nominal: tuple[str, ...] = ()
+    """The columns of three or more categories that have no order. The codes of all others follow their values."""
+    ranked: Mapping[str, tuple[np.ndarray, np.ndarray]] = field(default_factory=dict)
+    """The columns that were replaced by their ranks, each with its rising scores and the values that they stand for."""
     expression: bool = False
     """Whether the columns are genes."""
     inflation: float = 1.0
@@ -54,9 +56,17 @@ class Problem:
             return np.zeros((len(self.names),) * 2, bool)
         return self.required | self.forbidden.T
 
+    def unranked(self) -> np.ndarray:
+        """`values`, with the ranked columns back in the data's units."""
+        values = self.values.copy()
+        for j, name in enumerate(self.names):
+            if name in self.ranked:
+                values[:, j] = np.interp(values[:, j], *self.ranked[name])
+        return values
+
     def trusted(self, told: np.ndarray) -> np.ndarray:
         """Of the arrows that curves or noise tell, those that are no artefact of ranking."""
-        intact = ~np.isin(self.names, self.ranked)
+        intact = ~np.isin(self.names, list(self.ranked))
         return told & intact & intact[:, None]
 
 
@@ -69,6 +79,8 @@ class Estimate:
     ranking: pd.DataFrame
     """source, target, score."""
     hidden: pd.DataFrame = field(default_factory=hidden_table)
+    directions: Mapping[Edge, tuple[float, str]] = field(default_factory=dict)
+    """Where a perturbation or a hidden cause has the last word on an edge: its direction's probability, and why."""
     notes: tuple[str, ...] = ()
     device: str = "cpu"
     chosen: str | None = None

@@ -4,6 +4,7 @@ Every step gives the same answer after a column is shifted or rescaled.
 """
 
 import numpy as np
+import pandas as pd
 
 from causal_core.data.dataset import Dataset
 from causal_core.methods.protocol import Problem
@@ -38,9 +39,14 @@ def screen(data: Dataset, seed: int = 0, *, keep_tails: bool = False) -> tuple[P
         names=tuple(table.names),
         levels=table.levels,
         rows=table.rows,
+        nominal=tuple(name for name in table.names[table.levels > 2] if not _has_order(data.frame[name])),
         ranked=table.ranked,
         seed=seed,
         expression=data.is_expression,
         inflation=inflation,
     )
     return problem, notes + table.notes
+
+
+def _has_order(column: pd.Series) -> bool:
+    return bool(column.dtype.kind in "iuf" or getattr(column.dtype, "ordered", False))

@@ -25,7 +25,7 @@ class Screened:
     rows: np.ndarray
     """Each row's position in the data set."""
     notes: list[str] = field(default_factory=list)
-    ranked: tuple[str, ...] = ()
+    ranked: dict[str, tuple[np.ndarray, np.ndarray]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, data: Dataset) -> Screened:

@@ -36,8 +36,10 @@ def unskew(table: Screened) -> None:
     if _adds_up_better_as_ranks(
         table.values[:: 1 + len(table.values) // TRIAL_ROWS, tried], strong[tried], skewed[tried]
     ):
-        table.values[:, skewed] = normal_scores(table.values[:, skewed])
-        table.ranked = tuple(table.names[skewed])
+        for j in np.flatnonzero(skewed):
+            column, scores = table.values[:, j], normal_scores(table.values[:, j])
+            table.ranked[table.names[j]] = np.unique(scores[~np.isnan(column)]), np.unique(column[~np.isnan(column)])
+            table.values[:, j] = scores
         table.notes.append(
             f"Replaced the skewed values of {quoted(table.ranked)} by their ranks on a normal scale, so that a few "
             "large values cannot decide an edge. Ranks bend every curve, so no curve directs an edge at these columns."
