@@ -50,6 +50,11 @@ class Problem:
     def score(self, splines: int = 1, penalty: float = 1.0) -> LocalScore:
         return make_score(self.values, self.levels, splines, penalty * self.inflation, usable=self.usable)
 
+    def allowed(self) -> np.ndarray:
+        """[i, j] is True where i may be a parent of j."""
+        others = ~np.eye(len(self.names), dtype=bool)
+        return others if self.forbidden is None else others & ~self.forbidden
+
     def decided(self) -> np.ndarray:
         """The edges that knowledge allows in one direction only."""
         if self.forbidden is None or self.required is None:

@@ -1,25 +1,36 @@
 """D³PM as a discovery method."""
 
+from __future__ import annotations
+
+import math
+
 import numpy as np
 import pandas as pd
 
 from causal_core.errors import InputError, counted
 from causal_core.jobs.compute import choose_device
-from causal_core.methods.d3pm.acyclicity import strongest_dag
+from causal_core.methods.d3pm.adjacency import Dag
+from causal_core.methods.d3pm.model import Family
 from causal_core.methods.d3pm.options import D3pmOptions
-from causal_core.methods.d3pm.paper import GAMMA, train_as_published
+from causal_core.methods.d3pm.published import GAMMA, strongest_dag, train_as_published
 from causal_core.methods.d3pm.reporting import Reporter
 from causal_core.methods.d3pm.training import train
-from causal_core.methods.d3pm.verdict import verdict
-from causal_core.methods.protocol import Estimate, Problem
+from causal_core.methods.protocol import Estimate, Problem, equivalence_marks
+from causal_core.stats.noise import unevenness
 
 FEWEST_ROWS = 50
+"""With fewer, a curve cannot be told from noise."""
 MOST_COLD_VARIABLES = 1000
+"""A cold start's steps take time in the cube of this."""
 MOST_CELLS = 50_000_000
 """The encoder keeps 80 bytes for each cell of the table."""
 CPU_BATCH = (1 << 19,)
 GPU_BATCHES = (1 << 27, 1 << 24, 1 << 21)
 """The entries in a batch's largest tensor: few enough for a CPU's cache, and on a GPU as many as fit."""
+DIRECTION_NATS = 1.0
+"""By how much the reverse of an arrow must fit worse."""
+UNEVEN_NATS = 5.0
+"""The evidence from which noise counts as uneven."""
 
 
 def run(problem: Problem, options: D3pmOptions) -> Estimate:
@@ -46,7 +57,7 @@ def _estimate(problem: Problem, options: D3pmOptions, device: str, cells: int) -
         marks, confidence = strongest_dag(sizes, GAMMA), sizes / (sizes + GAMMA)
         notes = ("The paper's recipe takes all noise to be of equal size, so its arrows depend on the columns' units.",)
     else:
-        marks, confidence = verdict(train(problem, options, device, cells, reporter), problem)
+        marks, confidence = _read_graph(train(problem, options, device, cells, reporter), problem)
     reporter.send(1, "Trained")
     details = {"loss": pd.DataFrame({"step": np.arange(len(reporter.losses)), "loss": reporter.losses})}
     return Estimate.from_matrices(
@@ -71,3 +82,57 @@ def _check(problem: Problem, options: D3pmOptions) -> None:
             f"A cold start weighs every pair at each step, so it takes at most {MOST_COLD_VARIABLES:,} variables. "
             "Use the default preset and start."
         )
+
+
+def _read_graph(dag: Dag, problem: Problem) -> tuple[np.ndarray, np.ndarray]:
+    """The marks, and a confidence for each edge and each pair that came near to being one."""
+    edges = np.zeros_like(dag.required)
+    confidence = np.zeros(edges.shape, np.float32)
+    for family in dag.families:
+        child, count = family.child, len(family.edges)
+        edges[family.parents, child] = True
+        for parent in family.parents:
+            confidence[parent, child] = max(0.5, _share(dag.worth(parent, child), dag.prices[count - 1]))
+        for source, offer in dag.reviews[family].offers.items():
+            # A descendant predicts its ancestor well without causing it.
+            ceiling = 0.25 if dag.ancestors[child, source] else 0.49
+            confidence[source, child] = min(ceiling, _share(offer.gain, dag.prices[count]))
+    known = dag.required | ~dag.allowed.T | problem.trusted(_told_by_shape(dag))
+    return equivalence_marks(edges, problem.names, known), confidence
+
+
+def _share(worth: float, price: float) -> float:
+    """One half for an edge that just pays its price, and nearer to one the more often it does."""
+    return 1 - price / (max(worth, 0) + price)
+
+
+def _told_by_shape(dag: Dag) -> np.ndarray:
+    """The edges whose reverse fits worse, thanks to a curve or to noise that is not normal.
+
+    A straight edge looks curved now and then by chance, so the bar is higher the rarer curves are in this graph.
+    Where the noise's size depends on the causes, neither direction fits the model, so the better proves nothing.
+    """
+    families, reviews = dag.families, dag.reviews
+    curvature = {(parent, family): nats for family in families for parent, nats in reviews[family].curvature.items()}
+    curved = sum(nats > 5 for nats in curvature.values())
+    bar = max(0.0, 2 + math.log((len(curvature) - curved + 1) / (curved + 1)))
+    told, even = np.zeros_like(dag.required), _with_even_noise(dag)
+    for (parent, family), nats in curvature.items():
+        effect, cause = reviews[family], reviews[families[parent]]
+        margin = dag.margin(parent, family.child)
+        shaped = nats > bar or not (effect.decoder == "sum" and effect.normal and cause.normal)
+        told[parent, family.child] = shaped and margin > DIRECTION_NATS and family in even
+    return told
+
+
+def _with_even_noise(dag: Dag) -> set[Family]:
+    """The families in which the parents' two smoothest channels do not predict the noise's size."""
+    even, rows = set(), dag.model.rows
+    for members, trained in dag.model.fits([family for family in dag.families if family.edges]):
+        for family, errors in zip(members, trained.errors.cpu().double().numpy(), strict=True):
+            design = dag.model.channels[family.parents, :2].flatten(0, 1).cpu().double().numpy()
+            design = design[design.any(1)]
+            explained = min(unevenness(errors, design.T) + len(design) / rows, 1 - 1e-12)
+            if -rows / 2 * math.log1p(-explained) - len(design) < UNEVEN_NATS:
+                even.add(family)
+    return even

@@ -1,18 +1,21 @@
-"""Train many families at once: x = decoder(Σ A · encoder(parent)) + s · z, with z under the diffusion loss."""
+"""Eq. 33 for many families at once: x = decoder(Σ A · encoder(parent)) + s · z, with z under the diffusion loss."""
 
-from collections.abc import Callable, Iterator, Sequence
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from causal_core.methods.d3pm import decoders
-from causal_core.methods.d3pm.encoder import CHANNELS, lead_with
-from causal_core.methods.d3pm.family import Decoder, Family
+from causal_core.methods.d3pm import mechanism
+from causal_core.methods.d3pm.mechanism import CHANNELS, lead_with
 from causal_core.methods.d3pm.noise import NoiseModel
-from causal_core.methods.d3pm.regression import Fit, regress
+from causal_core.stats.batched import Regressions, regress
 
+Decoder = Literal["sum", "bend", "joint"]
 DENOISER_COST = 6.0
 """Nats that a denoiser must gain before it replaces normal noise."""
 CURVED_DENOISER_COST = 16.0
@@ -21,19 +24,40 @@ JOINT_PARENTS = 10
 """Beyond this, a fixed hidden layer is too thin to find joint effects."""
 
 
+class Family(NamedTuple):
+    """One column of the paper's A. Each edge has a weight for each of the first `width` channels of its source."""
+
+    child: int
+    edges: tuple[tuple[int, int], ...] = ()
+    """(parent, width), sorted."""
+
+    @property
+    def parents(self) -> list[int]:
+        return [parent for parent, _ in self.edges]
+
+    @property
+    def columns(self) -> int:
+        return sum(width for _, width in self.edges)
+
+    def changed(self, widths: Mapping[int, int]) -> Family:
+        """With these parents added or resized. A width of zero removes one."""
+        merged = {**dict(self.edges), **widths}
+        return Family(self.child, tuple(sorted(edge for edge in merged.items() if edge[1])))
+
+
 @dataclass(frozen=True)
 class Trained:
     """Some families of a batch, under one kind of decoder."""
 
     decoder: Decoder
     members: Tensor
-    fit: Fit
+    fit: Regressions
     loss: Tensor
     normal: Tensor
     errors: Tensor
     """The plain residuals. Where the noise is not normal, the fit holds the denoiser's pull in their place."""
 
-    def __getitem__(self, index: Tensor) -> "Trained":
+    def __getitem__(self, index: Tensor) -> Trained:
         rest = (tensor[index] for tensor in (self.loss, self.normal, self.errors))
         return Trained(self.decoder, self.members[index], self.fit[index], *rest)
 
@@ -55,7 +79,7 @@ class Model:
         self.variables, _, self.rows = channels.shape
         self.dtype = torch.float64 if precise and channels.device.type != "mps" else torch.float32
         rng = np.random.default_rng(seed)
-        sharpness = rng.uniform(1, 5, decoders.JOINT_UNITS)
+        sharpness = rng.uniform(1, 5, mechanism.JOINT_UNITS)
         self.into_units = self.tensor(rng.normal(size=(self.variables, len(sharpness))) * sharpness, self.dtype)
         self.unit_bias = self.tensor(rng.normal(size=len(sharpness)) * sharpness, self.dtype)
         self.noise = NoiseModel(self.unit_bias) if diffusion else None
@@ -130,7 +154,9 @@ class Model:
             return kinds
         return [trained[(best[trained.members] == kind).nonzero()[:, 0]] for kind, trained in enumerate(kinds)]
 
-    def _decode(self, batch: list[Family], straight: Fit, target: Tensor) -> Iterator[tuple[Decoder, Tensor, Fit]]:
+    def _decode(
+        self, batch: list[Family], straight: Regressions, target: Tensor
+    ) -> Iterator[tuple[Decoder, Tensor, Regressions]]:
         """Each richer decoder is fitted only where a quick test finds room for it."""
         everyone = torch.arange(len(batch), device=target.device)
         yield "sum", everyone, straight
@@ -139,20 +165,20 @@ class Model:
         parents = self.padded([family.parents for family in batch], -1)
         count = (parents >= 0).sum(1) * self.varied[[family.child for family in batch]]
         residual = straight.residual.clone()
-        if len(some := everyone[(count > 0) & decoders.may_bend(straight, target)]):
-            bent = decoders.bend(straight[some], target[some])
+        if len(some := everyone[(count > 0) & mechanism.may_bend(straight, target)]):
+            bent = mechanism.bend(straight[some], target[some])
             residual[some] = torch.where((bent.loss < straight.loss[some])[:, None], bent.residual, residual[some])
             yield "bend", some, bent
         values = self.gather(parents[:, :JOINT_PARENTS] * CHANNELS)
         into = self.into_units[parents[:, :JOINT_PARENTS]] / count.clamp(min=1).sqrt()[:, None, None]
-        few = decoders.joint_units(
-            values, into[..., : decoders.SCREENED_UNITS], self.unit_bias[: decoders.SCREENED_UNITS]
+        few = mechanism.joint_units(
+            values, into[..., : mechanism.SCREENED_UNITS], self.unit_bias[: mechanism.SCREENED_UNITS]
         )
-        if len(some := everyone[(count > 1) & (count <= JOINT_PARENTS) & decoders.may_join(straight, residual, few)]):
-            units = decoders.joint_units(values[some], into[some], self.unit_bias)
-            yield "joint", some, decoders.join(straight[some], target[some], units)
+        if len(some := everyone[(count > 1) & (count <= JOINT_PARENTS) & mechanism.may_join(straight, residual, few)]):
+            units = mechanism.joint_units(values[some], into[some], self.unit_bias)
+            yield "joint", some, mechanism.join(straight[some], target[some], units)
 
-    def _denoise(self, decoder: Decoder, members: Tensor, fit: Fit, curved: Tensor) -> Trained:
+    def _denoise(self, decoder: Decoder, members: Tensor, fit: Regressions, curved: Tensor) -> Trained:
         """Train the denoisers. Where the noise is not normal, step the weights down Eq. 33's gradient too."""
         loss, normal = fit.loss, torch.ones_like(members, dtype=torch.bool)
         if self.noise is None:

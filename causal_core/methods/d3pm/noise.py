@@ -14,10 +14,13 @@ from torch import Tensor
 from causal_core.diffusion.schedule import Schedule
 
 LEVELS = 8
+"""Eq. 33's 1,000 steps fall into so many bands, each with its own output weights."""
 REACH = 8.0
 POINTS = 129
+"""Residuals are spread over a grid of so many points, REACH standard deviations each way."""
 SPACING = 2 * REACH / (POINTS - 1)
 RIDGE = 2.0
+"""The output weights are held to zero, which is normal noise, with the weight of two rows."""
 
 
 @dataclass(frozen=True)

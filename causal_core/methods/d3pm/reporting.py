@@ -9,6 +9,7 @@ from causal_core.jobs.progress import Progress
 from causal_core.methods.protocol import Problem
 
 INTERVAL = 0.2
+"""Seconds."""
 
 
 class Reporter:

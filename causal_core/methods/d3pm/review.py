@@ -1,19 +1,51 @@
-"""Weigh single changes to trained families. One product screens all pairs; only a few get an exact test."""
+"""What each edge is worth to a trained family: Wald tests for those it has, score tests for those it lacks.
+
+One product screens all pairs, and only a few get an exact test. A test's profile gives, for each width from one
+channel to all, the nats that the loss would fall by.
+"""
+
+from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from causal_core.methods.d3pm import evidence
-from causal_core.methods.d3pm.encoder import CHANNELS
-from causal_core.methods.d3pm.family import Family, Offer, Review
-from causal_core.methods.d3pm.model import Model, Trained
-from causal_core.methods.d3pm.regression import Fit
+from causal_core.methods.d3pm.mechanism import CHANNELS
+from causal_core.methods.d3pm.model import Decoder, Family, Model, Trained
+from causal_core.stats.batched import COLUMN_COST, Regressions, cholesky, resolution, whiten
 
 CANDIDATES = 6
+"""How many further parents of each kind get an exact test."""
 FAMILIES_PER_SCAN = 64
+"""Enough families for the screening product to run at full speed."""
+
+
+class Offer(NamedTuple):
+    gain: float
+    width: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Review:
+    """Estimates, in nats, of what single changes to a family would do to its loss."""
+
+    worth: dict[int, float]
+    """What removing each parent would lose."""
+    curvature: dict[int, float]
+    """What making each parent's curve a straight line would lose."""
+    support: dict[int, float]
+    """How far each parent's effect shows in the bulk of the rows, as a squared t statistic."""
+    resized: dict[int, Offer]
+    """The parents that would gain from another width."""
+    offers: dict[int, Offer]
+    """The most promising further parents."""
+    decoder: Decoder
+    normal: bool
+    """Whether the denoiser found nothing but normal noise."""
 
 
 def review(model: Model, families: Sequence[Family], allowed: np.ndarray, acyclic: np.ndarray) -> dict[Family, Review]:
@@ -24,7 +56,7 @@ def review(model: Model, families: Sequence[Family], allowed: np.ndarray, acycli
     place = {family: index for index, family in enumerate(families)}
     reviews: dict[Family, Review] = {}
     for group in _groups(model, families):
-        scanned = evidence.scan([trained.fit for _, trained in group], model.channels)
+        scanned = scan([trained.fit for _, trained in group], model.channels)
         for (members, trained), promise in zip(group, scanned.split([len(held) for held, _ in group]), strict=True):
             rows = [place[family] for family in members]
             most_parents = max(len(family.edges) for family in members)
@@ -54,17 +86,15 @@ def _test(model: Model, families: list[Family], trained: Trained, candidates: Te
     widths = model.padded([[width for _, width in family.edges] for family in families], 0)
     added, last = _widening(model, trained.fit, candidates, torch.zeros_like(candidates)).max(2)
     widened, new_last = _widening(model, trained.fit, parents, widths).max(2)
-    places = evidence.places_of(widths)
-    narrowed = evidence.narrowing(trained.fit, places)
+    places = places_of(widths)
+    narrowed = narrowing(trained.fit, places)
     straightened = narrowed.gather(2, (widths[..., None] - 2).clamp(min=0))[..., 0] * (widths > 1)
     leaves_nothing = torch.arange(1, CHANNELS + 1, device=widths.device) >= widths[..., None]
     trimmed, last_removed = narrowed.masked_fill(leaves_nothing, -torch.inf).max(2)
     resized = torch.where(widened > trimmed, new_last + 1, widths - last_removed - 1)
-    supported = evidence.support(trained.fit, trained.errors, places)
+    supported = support(trained.fit, trained.errors, places)
     per_parent = (-narrowed[..., -1], -straightened, supported, widened.maximum(trimmed))
-    smoothest = parents[..., None] * CHANNELS + torch.arange(2, device=parents.device)
-    uneven = evidence.unevenness(trained.errors, model.gather(smoothest.flatten(1)))
-    tables = (trained.normal, uneven, *per_parent, resized, candidates, added, last + 1)
+    tables = (trained.normal, *per_parent, resized, candidates, added, last + 1)
     return {
         family: Review(
             worth=dict(zip(family.parents, worth, strict=False)),
@@ -72,19 +102,85 @@ def _test(model: Model, families: list[Family], trained: Trained, candidates: Te
             support=dict(zip(family.parents, support, strict=False)),
             resized={p: Offer(g, w) for p, g, w in zip(family.parents, gains, sizes, strict=False) if g > 0.5},
             offers={p: Offer(g, w) for p, g, w in zip(*offers, strict=True) if p >= 0},
-            unevenness=unevenness,
             decoder=trained.decoder,
             normal=normal,
         )
-        for family, normal, unevenness, worth, curvature, support, gains, sizes, *offers in zip(
+        for family, normal, worth, curvature, support, gains, sizes, *offers in zip(
             families, *(table.tolist() for table in tables), strict=True
         )
     }
 
 
-def _widening(model: Model, fit: Fit, sources: Tensor, held: Tensor) -> Tensor:
+def _widening(model: Model, fit: Regressions, sources: Tensor, held: Tensor) -> Tensor:
     """The profile of giving each source more channels than the `held` that it has."""
     channel = torch.arange(CHANNELS, device=sources.device)
     columns = torch.where(channel >= held[..., None], sources[..., None] * CHANNELS + channel, -1)
     at_once = max(1, model.cells // (len(sources) * CHANNELS * model.rows))
-    return torch.cat([evidence.widening(fit, model.gather(part)) for part in columns.split(at_once, 1)], 1)
+    return torch.cat([widening(fit, model.gather(part)) for part in columns.split(at_once, 1)], 1)
+
+
+def scan(fits: list[Regressions], channels: Tensor) -> Tensor:
+    """Families × variables: a quick, low estimate of the gain from each variable as a further parent."""
+    pull = torch.cat([fit.residual * fit.slope for fit in fits])
+    pull = (pull / (pull.square().sum(1, keepdim=True).sqrt() + resolution(pull))).float()
+    shares = (pull @ channels.flatten(0, 1).T).unflatten(1, channels.shape[:2]).square_()
+    return shares.mul_(0.5).sub_(COLUMN_COST + 0.5).cumsum_(2).amax(2)
+
+
+def widening(fit: Regressions, candidates: Tensor) -> Tensor:
+    """The profile of adding each candidate, given as families × candidates × channels × rows, which is overwritten."""
+    rows = candidates.shape[3]
+    flat = candidates.flatten(1, 2)
+    if fit.slope.shape[1] > 1:
+        flat *= fit.slope[:, None]
+    overlap = whiten(fit.factor, fit.design @ flat.mT).mT.unflatten(1, candidates.shape[1:3])
+    gram = candidates @ candidates.mT
+    floor = 100 * resolution(gram) * gram.diagonal(dim1=2, dim2=3).clamp(min=rows)
+    residual = fit.residual - fit.explain(fit.residual)[1]
+    product = (flat @ residual[..., None]).unflatten(1, candidates.shape[1:3])
+    explained = whiten(cholesky(gram - overlap @ overlap.mT, floor), product)[..., 0].square().cumsum(2)
+    return _change(fit, -explained, (gram.diagonal(dim1=2, dim2=3) > 0).cumsum(2))
+
+
+def narrowing(fit: Regressions, places: Tensor) -> Tensor:
+    """The profile of removing channels. `places` gives each parent's columns, last first, and then -1."""
+    used, identity = places >= 0, torch.eye(fit.factor.shape[1], device=places.device).to(fit.factor)
+    inverse = whiten(fit.factor, identity)
+    family = torch.arange(len(places), device=places.device)[:, None, None]
+    covariance = (inverse.mT @ inverse)[family[..., None], places[..., None], places[..., None, :]]
+    covariance *= used[..., None] & used[..., None, :]
+    floor = ~used + 100 * resolution(inverse) * covariance.diagonal(dim1=2, dim2=3)
+    weights = fit.weights[family, places] * used
+    lost = whiten(cholesky(covariance, floor), weights[..., None])[..., 0].square().cumsum(2)
+    return _change(fit, lost, -used.cumsum(2))
+
+
+def support(fit: Regressions, errors: Tensor, places: Tensor) -> Tensor:
+    """A squared t statistic for each parent that a few extreme rows cannot raise."""
+    own = fit.weights.new_zeros(*places.shape[:2], fit.weights.shape[1])
+    own.scatter_add_(2, places.clamp(min=0), (places >= 0).to(own))
+    effect = (own * fit.weights[:, None]) @ fit.design
+    agreement = _clipped(effect) * _clipped(effect + errors[:, None])
+    return agreement.sum(2).square() / (agreement.square().sum(2) + resolution(effect) ** 4)
+
+
+def _clipped(values: Tensor) -> Tensor:
+    reach = 2 * values.abs().mean(2, keepdim=True)
+    values = values.clamp(-reach, reach)
+    return values - values.mean(2, keepdim=True)
+
+
+def _change(fit: Regressions, squares: Tensor, columns: Tensor) -> Tensor:
+    """The fall in the loss if the sum of squares and the number of columns both grow by these."""
+    rows = fit.residual.shape[1]
+    total, free = fit.residual.square().sum(1)[:, None, None], rows - fit.columns[:, None, None]
+    variance = (total + squares).clamp(min=0) / (free - columns) + resolution(total)
+    fall = rows / 2 * (fit.variance[:, None, None] / variance).log() - COLUMN_COST * columns
+    crowded = (columns > 0) & (free - columns < 0.3 * rows)
+    return fall.masked_fill_(crowded | fall.isnan(), -torch.inf)
+
+
+def places_of(widths: Tensor) -> Tensor:
+    """For parents laid side by side with these widths, each one's columns as `narrowing` takes them."""
+    back = torch.arange(CHANNELS, device=widths.device)
+    return torch.where(back < widths[..., None], widths.cumsum(1)[..., None] - 1 - back, -1)

@@ -6,14 +6,16 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from causal_core.methods.d3pm.acyclicity import cycle_penalty, strongest_dag
-from causal_core.methods.d3pm.family import Family, allowed_edges
+from causal_core.methods.d3pm.model import Family
+from causal_core.methods.d3pm.published import cycle_penalty, strongest_dag
 from causal_core.methods.protocol import Problem
 from causal_core.stats.scores.local import make_score
 from causal_core.stats.search.orders import search
 
 COLD_CHANNELS = 6
+"""The curves of each variable that a cold start uses. Revision adds more."""
 COLD_STEPS = 600
+"""Of Adam. Revision repairs what more steps would."""
 
 
 def searched(problem: Problem, channels: Tensor, progress: Callable[[float], None]) -> list[Family]:
@@ -49,7 +51,7 @@ def cold(problem: Problem, channels: Tensor, progress: Callable[[float], None]) 
     variables, _, rows = channels.shape
     flat = channels[:, :COLD_CHANNELS].flatten(0, 1)
     gram = flat @ flat.T / rows
-    allowed = torch.as_tensor(allowed_edges(problem), device=gram.device)[:, None]
+    allowed = torch.as_tensor(problem.allowed(), device=gram.device)[:, None]
     weights = gram.new_zeros(variables, COLD_CHANNELS, variables, requires_grad=True)
     own = torch.zeros_like(weights)
     own[:, 0] = torch.eye(variables, device=gram.device)

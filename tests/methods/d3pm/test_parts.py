@@ -6,11 +6,11 @@ import torch
 from scipy import stats
 
 from causal_core.diffusion.schedule import Schedule
-from causal_core.methods.d3pm import decoders, evidence
-from causal_core.methods.d3pm.acyclicity import cycle_penalty, strongest_dag
-from causal_core.methods.d3pm.encoder import CHANNELS, encode, lead_with
+from causal_core.methods.d3pm import mechanism, review
+from causal_core.methods.d3pm.mechanism import CHANNELS, encode, lead_with
 from causal_core.methods.d3pm.noise import NoiseModel
-from causal_core.methods.d3pm.regression import COLUMN_COST, regress
+from causal_core.methods.d3pm.published import cycle_penalty, strongest_dag
+from causal_core.stats.batched import COLUMN_COST, regress
 
 ROWS = 600
 
@@ -57,20 +57,20 @@ def test_a_learned_curve_becomes_the_second_channel(channels):
 def test_score_and_wald_tests_give_what_refitting_gives(channels):
     target, held, other = channels[2, 0], channels[0, :3], channels[1]
     refitted = [loss_by_least_squares(torch.cat([held, other[:width]]), target) for width in range(6)]
-    added = evidence.widening(fit_on(held, target), other[None, None].clone())[0, 0, :5]
+    added = review.widening(fit_on(held, target), other[None, None].clone())[0, 0, :5]
     assert added.tolist() == pytest.approx([refitted[0] - loss for loss in refitted[1:]], abs=1e-4)
-    places = evidence.places_of(torch.tensor([[3, 5]]))
-    removed = evidence.narrowing(fit_on(torch.cat([held, other[:5]]), target), places)[0, 1, :5]
+    places = review.places_of(torch.tensor([[3, 5]]))
+    removed = review.narrowing(fit_on(torch.cat([held, other[:5]]), target), places)[0, 1, :5]
     assert removed.tolist() == pytest.approx([refitted[5] - loss for loss in refitted[4::-1]], abs=1e-4)
 
 
 def test_a_bent_fits_design_is_the_derivative_of_its_prediction(channels):
     design = torch.cat([channels[0, :2], channels[1, :2]])
     target = (design[0] + design[2]).sin() + 0.1 * channels[2, 5]
-    fit = decoders.bend(fit_on(design, target - target.mean()), (target - target.mean())[None])
+    fit = mechanism.bend(fit_on(design, target - target.mean()), (target - target.mean())[None])
 
     def predict(weights):
-        return weights[4:] @ decoders._bumps((weights[:4] @ design)[None])[0][0]
+        return weights[4:] @ mechanism._bumps((weights[:4] @ design)[None])[0][0]
 
     step = 1e-6 * torch.eye(fit.weights.shape[1]).double()
     numeric = torch.stack([predict(fit.weights[0] + nudge) - predict(fit.weights[0] - nudge) for nudge in step]) / 2e-6

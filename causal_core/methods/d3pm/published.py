@@ -1,13 +1,13 @@
 """The recipe of the paper's appendix: raw units, equal noise, shared MLPs, and Adam from a cold start."""
 
+from __future__ import annotations
+
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from causal_core.diffusion.denoiser import Denoiser
 from causal_core.diffusion.schedule import Schedule
-from causal_core.methods.d3pm.acyclicity import cycle_penalty
-from causal_core.methods.d3pm.family import allowed_edges
 from causal_core.methods.d3pm.reporting import Reporter
 from causal_core.methods.protocol import Problem
 
@@ -15,10 +15,15 @@ STEPS = 1000
 BATCH = 32
 LEARNING_RATE = 1e-3
 WEIGHT_DECAY = 1e-3
+"""These four and GAMMA are the appendix's (C.1). It leaves the last three open."""
 GAMMA = 0.1
+"""An edge is a weight above this."""
 WIDTH = 16
+"""Of each MLP's hidden layer."""
 SPARSITY = 0.02
+"""The L1 penalty on A, which keeps chance weights below GAMMA."""
 BEND_PENALTY = 0.2
+"""Keeps the decoder from amplifying weights that lie below GAMMA."""
 
 
 class Curve(nn.Module):
@@ -73,7 +78,7 @@ def train_as_published(problem: Problem, epochs: int, device: str, reporter: Rep
     """The size of each entry of A. An edge is an entry above GAMMA."""
     generator = torch.Generator(device).manual_seed(problem.seed)
     data = torch.as_tensor(problem.values.T, dtype=torch.float32, device=device)
-    model = PaperModel(torch.as_tensor(allowed_edges(problem), device=device), generator)
+    model = PaperModel(torch.as_tensor(problem.allowed(), device=device), generator)
     optimiser = torch.optim.Adam(model.parameters(), LEARNING_RATE, weight_decay=WEIGHT_DECAY, fused=True)
     for epoch in range(epochs):
         total = data.new_zeros(())
@@ -88,3 +93,22 @@ def train_as_published(problem: Problem, epochs: int, device: str, reporter: Rep
         reporter.record(total.item() / data.numel(), np.argwhere(sizes > GAMMA).tolist())
         reporter.send(epoch / epochs, f"Training, epoch {epoch + 1:,} of {epochs:,}")
     return sizes
+
+
+def cycle_penalty(strength: Tensor) -> Tensor:
+    """Zero only if the non-negative `strength` has no cycle: tr (I + S/k)^k − d, with k = 32 (Yu et al. 2019)."""
+    walks = torch.eye(len(strength), device=strength.device) + strength / 32
+    for _ in range(5):
+        walks = walks @ walks
+    return (walks.diagonal() - 1).sum()
+
+
+def strongest_dag(strength: np.ndarray, threshold: float) -> np.ndarray:
+    """The edges above `threshold`, taken strongest first, without those that would close a cycle."""
+    dag, reaches = np.zeros(strength.shape, bool), np.eye(len(strength), dtype=bool)
+    pairs = np.argwhere(strength > threshold)
+    for source, target in pairs[np.argsort(-strength[strength > threshold], kind="stable")]:
+        if not reaches[target, source]:
+            dag[source, target] = True
+            reaches[reaches[:, source]] |= reaches[target]
+    return dag

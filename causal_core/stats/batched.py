@@ -12,7 +12,7 @@ COLUMN_COST = 2.0
 
 
 @dataclass(frozen=True, kw_only=True)
-class Fit:
+class Regressions:
     """Regressions, each linearised at its optimum."""
 
     design: Tensor
@@ -28,11 +28,11 @@ class Fit:
     cost: Tensor
     """Nats charged for the model's freedom."""
 
-    def __getitem__(self, index: Tensor) -> Fit:
+    def __getitem__(self, index: Tensor) -> Regressions:
         """The fits at these ascending positions."""
         if len(index) == len(self.design):
             return self
-        return Fit(**{field.name: getattr(self, field.name)[index] for field in fields(self)})
+        return Regressions(**{field.name: getattr(self, field.name)[index] for field in fields(self)})
 
     @property
     def variance(self) -> Tensor:
@@ -75,10 +75,10 @@ def solve(factor: Tensor, right: Tensor) -> Tensor:
     return torch.linalg.solve_triangular(factor.mT, whiten(factor, right), upper=True)
 
 
-def regress(design: Tensor, target: Tensor, columns: Tensor, ridge: Tensor | float = 0.0) -> Fit:
+def regress(design: Tensor, target: Tensor, columns: Tensor, ridge: Tensor | float = 0.0) -> Regressions:
     factor = cholesky(design @ design.mT, ridge + design.shape[2] * resolution(design))
     weights = solve(factor, design @ target[..., None])
-    return Fit(
+    return Regressions(
         design=design,
         factor=factor,
         weights=weights[..., 0],
