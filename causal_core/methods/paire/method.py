@@ -9,7 +9,7 @@ from causal_core.methods.paire.decoding import decode
 from causal_core.methods.paire.options import PaireOptions
 from causal_core.methods.paire.prediction import MOST_AT_ONCE, Prediction, Predictor
 from causal_core.methods.paire.statistics.curves import needs_curves
-from causal_core.methods.paire.statistics.table import Table
+from causal_core.methods.paire.statistics.table import CanonicalTable
 from causal_core.methods.paire.threads import single_threaded_libraries
 from causal_core.methods.paire.training.presets import Recipe
 from causal_core.methods.paire.weights import load_network
@@ -22,7 +22,7 @@ SETTLED = 0.15
 def run(problem: Problem, options: PaireOptions) -> Estimate:
     device = choose_device(problem.device)
     network, recipe = load_network(options.weights, device)
-    table = Table.of(problem.values, problem.levels)
+    table = CanonicalTable.of(problem.values, problem.levels)
     known = _known_edges(problem)[np.ix_(table.columns, table.columns)]
     with single_threaded_libraries():
         prediction = Predictor(
@@ -46,7 +46,7 @@ def run(problem: Problem, options: PaireOptions) -> Estimate:
     )
 
 
-def _default_rounds(table: Table) -> int:
+def _default_rounds(table: CanonicalTable) -> int:
     """Larger graphs take longer to settle. Rounds on curved data cost several times more, and gain less."""
     if table.size > MOST_AT_ONCE:
         return 4
@@ -71,7 +71,7 @@ def _scores(prediction: Prediction, marks: np.ndarray) -> np.ndarray:
     return np.where(marks.T & ~marks, np.minimum(belief, skeleton / 2), scores)
 
 
-def _range_notes(table: Table, recipe: Recipe) -> tuple[str, ...]:
+def _range_notes(table: CanonicalTable, recipe: Recipe) -> tuple[str, ...]:
     notes = []
     for noun, count, (low, high) in (("variables", table.size, recipe.variables), ("rows", table.rows, recipe.rows)):
         if not low * 0.6 < count <= high * 2:

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from causal_core.methods.paire.layers import NodeEncoder, PairBlock, PairwiseEncoder, mlp
 from causal_core.methods.paire.statistics.evidence import FIRST_FEATURES, ROUND_FEATURES, Evidence
-from causal_core.methods.paire.statistics.table import Table, spread
+from causal_core.methods.paire.statistics.table import CanonicalTable, spread
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,7 +62,7 @@ class Network(nn.Module):
 
     def answers(
         self,
-        tables: Sequence[Table],
+        tables: Sequence[CanonicalTable],
         rounds: int,
         amend: Callable[[np.ndarray], np.ndarray] = np.asarray,
         threads: int = 1,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from causal_core.methods.paire.statistics.linear import forward_selection
-from causal_core.methods.paire.statistics.table import Table
+from causal_core.methods.paire.statistics.table import CanonicalTable
 
 PATCH_SIZE = 64
 MOST_PREDICTORS = 16
@@ -35,7 +35,7 @@ def cover(needs: np.ndarray) -> list[Patch]:
     return patches
 
 
-def neighbourhoods(table: Table) -> np.ndarray:
+def neighbourhoods(table: CanonicalTable) -> np.ndarray:
     """Row j marks j and its best predictors, which stand in for its parents, children and their other parents."""
     terms = np.concatenate([table.scores[:, None], table.basis[:, 1 : CURVES + 1]], axis=1).reshape(-1, table.rows)
     chosen, _ = forward_selection(terms @ terms.T / table.rows, table.rows, min(MOST_PREDICTORS, table.rows // 5 + 1))

@@ -9,7 +9,7 @@ import torch
 
 from causal_core.methods.paire.network import Network, unshielded_triples
 from causal_core.methods.paire.patches import Patch, cover, neighbourhoods
-from causal_core.methods.paire.statistics.table import Table
+from causal_core.methods.paire.statistics.table import CanonicalTable
 
 FEWEST_ROUNDS = 2
 MOST_AT_ONCE = 150
@@ -42,11 +42,11 @@ class Predictor:
     threads: int = 1
     report: Callable[[float], None] = lambda fraction: None
 
-    def predict(self, table: Table, known: np.ndarray) -> Prediction:
+    def predict(self, table: CanonicalTable, known: np.ndarray) -> Prediction:
         return (self._at_once if table.size <= MOST_AT_ONCE else self._in_patches)(table, known)
 
     @torch.inference_mode()
-    def _at_once(self, table: Table, known: np.ndarray) -> Prediction:
+    def _at_once(self, table: CanonicalTable, known: np.ndarray) -> Prediction:
         answers = self.network.answers([table], self.rounds, lambda belief: _obey(belief, known), self.threads)
         belief = np.full(known.shape, np.inf)
         for done, answer in enumerate(answers):
@@ -63,14 +63,14 @@ class Predictor:
             collides = self.network.v_structure_logits(answer, triples).sigmoid().cpu().numpy()
         return Prediction(belief, triples[:, 1:], collides.astype(float))
 
-    def _in_patches(self, table: Table, known: np.ndarray) -> Prediction:
+    def _in_patches(self, table: CanonicalTable, known: np.ndarray) -> Prediction:
         """The patch that owns a variable scores the triples around it, and has one of two votes on its edges."""
         needs, local = neighbourhoods(table), replace(self, threads=1, report=lambda fraction: None)
         patches = cover(needs)
         inwards, outwards = np.full((2, table.size, table.size), np.nan)
 
         def read(patch: Patch) -> tuple[np.ndarray, np.ndarray]:
-            part = Table.of(table.scores[patch.members].T, table.levels[patch.members])
+            part = CanonicalTable.of(table.scores[patch.members].T, table.levels[patch.members])
             members = patch.members[part.columns]
             found, owned = local._at_once(part, known[np.ix_(members, members)]), np.isin(members, patch.owned)
             inwards[np.ix_(members, members[owned])] = found.belief[:, owned]

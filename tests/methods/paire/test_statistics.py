@@ -6,7 +6,7 @@ from scipy.stats import chi2_contingency, rankdata
 from causal_core.methods.paire.statistics import counts, kernel, linear
 from causal_core.methods.paire.statistics.evidence import Evidence
 from causal_core.methods.paire.statistics.joint import JointFits
-from causal_core.methods.paire.statistics.table import Table, standardised
+from causal_core.methods.paire.statistics.table import CanonicalTable, standardised
 from causal_core.methods.paire.training.examples import draw_example
 
 ROWS = 500
@@ -19,7 +19,7 @@ def scores():
 
 
 def as_given(scores, levels=0):
-    return Table(standardised(np.array(scores, float)), np.full(len(scores), levels), np.arange(len(scores)))
+    return CanonicalTable(standardised(np.array(scores, float)), np.full(len(scores), levels), np.arange(len(scores)))
 
 
 def likelihood_ratio(scores, i, j, given):

@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 from scipy.special import gammaln, xlogy
 
-from causal_core.methods.paire.statistics.table import Table
+from causal_core.methods.paire.statistics.table import CanonicalTable
 
 MOST_LEVELS = 8
 BINS = 4
@@ -20,7 +20,7 @@ PRIOR = 0.9
 class Counts:
     """Numbers are cut at their quartiles, and the rarest of many categories are merged."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: CanonicalTable) -> None:
         self.codes = ((table.ranks + 1) * (BINS / 2)).astype(np.uint8)
         for v in np.flatnonzero(table.levels):
             _, first, codes, sizes = np.unique(table.scores[v], True, True, True)

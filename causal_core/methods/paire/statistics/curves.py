@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from causal_core.methods.paire.statistics.table import BASIS_SIZE, Table
+from causal_core.methods.paire.statistics.table import BASIS_SIZE, CanonicalTable
 
 
 def bends(blocks: np.ndarray, rows: int) -> np.ndarray:
@@ -11,7 +11,7 @@ def bends(blocks: np.ndarray, rows: int) -> np.ndarray:
     return rows * np.square(blocks[:, 1:, :, 0]).sum(axis=1) / unexplained
 
 
-def needs_curves(table: Table) -> bool:
+def needs_curves(table: CanonicalTable) -> bool:
     """Whether some pair bends by more than chance would give."""
     return not table.levels.all() and bends(table.blocks, table.rows).max() > 22 + 4 * np.log(table.size)
 

@@ -7,7 +7,7 @@ from numba import njit
 
 from causal_core.methods.paire.statistics import curves, joint, linear
 from causal_core.methods.paire.statistics.counts import Counts
-from causal_core.methods.paire.statistics.table import Table, standardised
+from causal_core.methods.paire.statistics.table import CanonicalTable, standardised
 
 FIRST_FEATURES = 64
 ROUND_FEATURES = 72
@@ -18,7 +18,7 @@ PARENT_BELIEF = 0.35
 class Evidence:
     """Joint fits are skipped where no pair shows a bend, and contingency tables where there are no categories."""
 
-    def __init__(self, table: Table, threads: int = 1) -> None:
+    def __init__(self, table: CanonicalTable, threads: int = 1) -> None:
         self.table = table
         self.vectors = linear.factor(table.scores / np.sqrt(table.rows), 1e-18)
         self.stable = self.vectors if table.rows >= 2 * table.size else linear.factor(self.vectors, 0.03)

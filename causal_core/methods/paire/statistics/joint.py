@@ -7,7 +7,7 @@ from numba import njit
 
 from causal_core.methods.paire.statistics.kernel import fit_kernel
 from causal_core.methods.paire.statistics.linear import chi_squared
-from causal_core.methods.paire.statistics.table import BASIS_SIZE, Table, spread, standardised
+from causal_core.methods.paire.statistics.table import BASIS_SIZE, CanonicalTable, spread, standardised
 from causal_core.methods.paire.statistics.variogram import MOST_TESTED, WIDTH, fit_variogram
 
 STATISTICS, FEATURES = 9, 8
@@ -22,7 +22,7 @@ SQUARED_SCALES = 2.0
 class JointFits:
     """Each fit's slopes set the next one's metric, as in recursive feature machines, so idle inputs fade."""
 
-    def __init__(self, table: Table, threads: int) -> None:
+    def __init__(self, table: CanonicalTable, threads: int) -> None:
         self.threads = threads
         self.basis = table.basis.take(spread(table.rows, MOST_ROWS), axis=2)
         self.basis[:, 0] = self.basis[:, 0].clip(-6, 6)

@@ -10,7 +10,7 @@ BASIS_SIZE = 5
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class CanonicalTable:
     scores: np.ndarray
     """Variables × rows, each variable with mean 0 and variance 1. Rows run from typical to extreme."""
     levels: np.ndarray
@@ -18,7 +18,7 @@ class Table:
     """Each variable's place in the caller's table."""
 
     @classmethod
-    def of(cls, values: np.ndarray, levels: np.ndarray) -> "Table":
+    def of(cls, values: np.ndarray, levels: np.ndarray) -> "CanonicalTable":
         scores = np.array(values.T, float, order="C")
         scores /= np.maximum(np.abs(scores).max(axis=1, keepdims=True), np.finfo(float).tiny)
         scores = standardised(scores)
@@ -59,7 +59,7 @@ class Table:
 
 
 def spread(rows: int, count: int) -> np.ndarray:
-    """Evenly spaced row numbers. In a `Table` they are a stratified sample."""
+    """Evenly spaced row numbers. In a `CanonicalTable` they are a stratified sample."""
     count = min(count, rows)
     return (2 * np.arange(count) + 1) * rows // (2 * count)
 

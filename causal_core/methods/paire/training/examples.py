@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from causal_core.methods.paire.statistics.table import Table
+from causal_core.methods.paire.statistics.table import CanonicalTable
 from causal_core.simulation import mechanisms
 from causal_core.simulation.graphs import erdos_renyi, scale_free
 from causal_core.simulation.noise import NOISES
@@ -21,7 +21,7 @@ def log_uniform(rng: Generator, low: float, high: float) -> float:
     return float(np.exp(rng.uniform(np.log(low), np.log(high))))
 
 
-def draw_example(size: int, rows: int, rng: Generator, late: bool = False) -> tuple[Table, np.ndarray]:
+def draw_example(size: int, rows: int, rng: Generator, late: bool = False) -> tuple[CanonicalTable, np.ndarray]:
     """A table and its DAG. A table is standardised, so there are no units left to vary."""
     family = rng.choice(len(FAMILIES), p=LATE_SHARES if late else FAMILY_SHARES)
     messy, coarse = rng.random() < MESSY_SHARES[family], rng.random() < 0.55
@@ -39,7 +39,7 @@ def draw_example(size: int, rows: int, rng: Generator, late: bool = False) -> tu
     for constant in np.flatnonzero(np.ptp(values, axis=1) == 0):
         values[constant, rng.integers(rows)] += 1
     levels = np.array([len(np.unique(each)) if (each[:20] % 1 == 0).all() else 0 for each in values])
-    table = Table.of(values.T, np.where(levels > 10, 0, levels))
+    table = CanonicalTable.of(values.T, np.where(levels > 10, 0, levels))
     return table, dag[np.ix_(table.columns, table.columns)]
 
 

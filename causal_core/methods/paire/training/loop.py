@@ -13,7 +13,7 @@ from causal_core.errors import InputError
 from causal_core.jobs.compute import choose_device
 from causal_core.jobs.progress import OnProgress, Progress, ignore_progress
 from causal_core.methods.paire.network import Answer, Network, unshielded_triples
-from causal_core.methods.paire.statistics.table import Table
+from causal_core.methods.paire.statistics.table import CanonicalTable
 from causal_core.methods.paire.threads import single_threaded_libraries
 from causal_core.methods.paire.training.examples import draw_example
 from causal_core.methods.paire.training.presets import Recipe
@@ -138,7 +138,7 @@ class Trainer:
             optimiser.load_state_dict(state)
 
 
-def draw_batch(recipe: Recipe, rng: np.random.Generator, late: bool = False) -> tuple[list[Table], np.ndarray]:
+def draw_batch(recipe: Recipe, rng: np.random.Generator, late: bool = False) -> tuple[list[CanonicalTable], np.ndarray]:
     size = _draw_between(*recipe.variables, rng)
     count = max(round(recipe.pairs_per_step / (size**2 + OVERHEAD_PAIRS)), 1)
     examples = [draw_example(size, _draw_between(*recipe.rows, rng), rng, late) for _ in range(count)]
