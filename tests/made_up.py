@@ -1,16 +1,17 @@
 """Results with known edges, for tests and benchmarks that need no method to run."""
 
 import numpy as np
-import pandas as pd
 
 import causal_core as cc
+from causal_core.graphs.result import EdgeRow, edge_table
 
 
 def result_with(edges, nodes, lines=(), method="order", **more):
     """Each edge is (source, target) or (source, target, confidence). Those in `lines` are undirected."""
-    rows = [(a, b, (a, b) not in lines, *(sure or [0.9])) for a, b, *sure in edges]
-    table = pd.DataFrame(rows, columns=["source", "target", "directed", "confidence"])
-    table = table.astype({"directed": bool, "confidence": float})
+    rows = [
+        EdgeRow(a, b, (a, b) not in lines, *(sure or [0.9]), 0.5 if (a, b) in lines else 1) for a, b, *sure in edges
+    ]
+    table = edge_table(rows)
     ranking = table[["source", "target"]].assign(score=table["confidence"])
     return cc.Result(nodes=tuple(nodes), edges=table, ranking=ranking, method=method, **more)
 

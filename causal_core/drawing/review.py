@@ -102,9 +102,7 @@ class Review:
         """The picture of these variables, not yet placed."""
         if self.report:
             return self.outline if overlay else scenes.side_by_side(self.report)
-        graph = self.shown.graph.subgraph(nodes)
-        signs = self.effects.signs(self.shown.graph, [node for node in nodes if graph.parents[node]])
-        return scenes.signed(graph, self.confidence, signs, given_edges(self.shown))
+        return scenes.signed(self.shown.graph.subgraph(nodes), given_edges(self.shown))
 
     def explanations(self, edge: Edge) -> list[Explanation]:
         """For any pair of variables, whether or not a graph links them."""

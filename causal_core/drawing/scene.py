@@ -61,13 +61,13 @@ def plain(graph: Graph) -> Scene:
     return Scene(panes=(("", [Stroke(*edge, "edge", edge not in graph.undirected) for edge in _links(graph)]),))
 
 
-def signed(graph: Graph, confidence: Mapping[Edge, float], signs: Mapping[Edge, int], given: Collection[Edge]) -> Scene:
+def signed(graph: Graph, given: Collection[Edge]) -> Scene:
     """One graph with no truth: width for confidence, colour for the sign of the effect."""
     kinds = {1: "raises", -1: "lowers", 0: "unsigned"}
     strokes = [
         Stroke(*edge, "given", True)
         if edge in given
-        else Stroke(*edge, kinds[signs.get(edge, 0)], edge not in graph.undirected, confidence.get(edge))
+        else Stroke(*edge, kinds[graph.signs.get(edge, 0)], edge not in graph.undirected, graph.confidence.get(edge))
         for edge in _links(graph)
     ]
     counts = Counter(stroke.kind for stroke in strokes)

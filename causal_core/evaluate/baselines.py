@@ -9,7 +9,10 @@ from causal_core.data.dataset import Dataset
 from causal_core.evaluate.relations import Effects
 from causal_core.evaluate.report import Report
 from causal_core.graphs.graph import Graph
+from causal_core.stats.transforms import thinned
 
+VARIANCE_DIGITS = 9
+"""Standardised variances differ only by rounding, which must not count as an order."""
 _MOST_ROWS = 2_000
 _MOST_PARENTS = 20
 _MOST_SORTED_VARIABLES = 5_000
@@ -45,10 +48,12 @@ def sort_by_variance(data: Dataset) -> Graph:
     names = data.variables
     columns = [effects.column(name) for name in names]
     table = np.array([c if c.dtype.kind == "f" else pd.factorize(c)[0] for c in columns], float).reshape(len(names), -1)
-    table = np.ma.masked_invalid(table[:, :: math.ceil(table.shape[1] / _MOST_ROWS)])
+    table = np.ma.masked_invalid(table)
+    size = np.log(table.var(1).filled(0).clip(np.finfo(float).tiny)).round(VARIANCE_DIGITS)
+    table = thinned(table.T, _MOST_ROWS).T
     centred = (table - table.mean(1, keepdims=True)).filled(0)
     spread = np.linalg.norm(centred, axis=1)
-    order = sorted(np.flatnonzero(spread), key=lambda i: (spread[i], names[i]))
+    order = sorted(np.flatnonzero(spread), key=lambda i: (size[i], names[i]))
     unit = centred[order] / spread[order, None]
     correlation = unit @ unit.T
     edges = [(i, j) for j in range(1, len(order)) for i in _stepwise(correlation, j, unit.shape[1])]

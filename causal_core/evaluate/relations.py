@@ -11,12 +11,14 @@ import pandas as pd
 
 from causal_core.data.columns import VARIABLE_TYPES
 from causal_core.data.dataset import Dataset
-from causal_core.graphs.graph import Edge, Graph
+from causal_core.stats.bases import indicators, spline_basis
+from causal_core.stats.noise import could_be_normal
+from causal_core.stats.regression import residual
+from causal_core.stats.transforms import standardised
 
-_KNOTS = (0.05, 0.25, 0.45, 0.6, 0.78, 0.95)
+_SPLINES = 5
 _ROWS_PER_TERM = 6
 _MOST_PRODUCTS = 60
-_SIGN_ROWS = 2_000
 
 
 @dataclass(frozen=True)
@@ -95,7 +97,7 @@ class Effects:
         rows = len(table)
         if rows < len(others) + 8 or table[source].nunique() < 2 or table[target].nunique() < 2:
             return None
-        roomy = rows >= _ROWS_PER_TERM * len(_KNOTS) * (len(others) + 1) / 2
+        roomy = rows >= _ROWS_PER_TERM * (_SPLINES + 1) * (len(others) + 1) / 2
         (line, bend), response = self._terms(table[source]), self._terms(table[target])[0]
         rest = [self._terms(table[name]) for name in others]
         lines = np.hstack([np.zeros((rows, 0)), *(terms[0] for terms in rest)])
@@ -116,39 +118,17 @@ class Effects:
             interplay=fits.gain(2, 3),
             points=pd.DataFrame(points | {"fit": shape * scale}),
             is_bend_robust=not self.is_number(target) or _is_robust(np.hstack(blocks[:2]), blocks[2], response),
-            is_normal=_could_be_normal(noise),
+            is_normal=could_be_normal(noise),
         )
-
-    def signs(self, graph: Graph, targets: Sequence[str]) -> dict[Edge, int]:
-        """1 or -1 for each edge into `targets` whose effect clearly keeps one direction, given the other parents."""
-        rows = len(self.data.frame)
-        chosen = np.unique(np.linspace(0, rows - 1, min(rows, _SIGN_ROWS)).astype(int))
-        terms = {}
-        for name in {name for target in targets for name in (target, *graph.parents[target])}:
-            column = self.column(name).iloc[chosen]
-            terms[name] = np.hstack(self._terms(column.fillna(column.mean()) if self.is_number(name) else column))
-        signs: dict[Edge, int] = {}
-        for target in filter(self.is_number, targets):
-            parents = graph.parents[target]
-            found = _signs([terms[parent] for parent in parents], terms[target][:, 0]) if parents else []
-            signs |= {(p, target): sign for p, sign in zip(parents, found, strict=True) if self.is_number(p)}
-        return signs
 
     def _terms(self, column: pd.Series) -> tuple[np.ndarray, np.ndarray]:
         """Centred columns for a straight line or the categories, and for the bends of a natural cubic spline."""
         if not self.is_number(str(column.name)):
             codes, levels = pd.factorize(column)
-            marks = (codes[:, None] == np.arange(1, max(len(levels), 2))).astype(float)
+            marks = indicators(codes, max(len(levels), 2))
             return marks - marks.mean(0), marks[:, :0]
-        values = np.nan_to_num(column.to_numpy())
-        x = (values - values.mean())[:, None] / (values.std() or 1)
-        knots = np.unique(np.sort(x[:, 0])[(np.array(_KNOTS) * (len(x) - 1)).astype(int)])
-        past = np.maximum(x - knots, 0)
-        cubes = past * past * past
-        slopes = (cubes[:, :-1] - cubes[:, -1:]) / (knots[-1] - knots[:-1])
-        bends = slopes[:, :-1] - slopes[:, -1:]
-        bends -= bends.mean(0)
-        return x, bends / np.maximum(bends.std(0), 1e-12)
+        terms = standardised(spline_basis(column.to_numpy(), _SPLINES))
+        return terms[:, :1], terms[:, 1:]
 
 
 class _NestedFits:
@@ -173,32 +153,6 @@ class _NestedFits:
 
 def _is_robust(kept: np.ndarray, added: np.ndarray, response: np.ndarray) -> bool:
     """Wooldridge's score test for the added terms, which does not assume one noise level, at about the 1% level."""
-    both = np.hstack([added, response])
-    left = both - kept @ np.linalg.lstsq(kept, both, rcond=1e-11)[0]
+    left = residual(np.hstack([added, response]), kept)
     scores = left[:, :-1] * left[:, -1:]
     return bool(scores.sum(0) @ np.linalg.lstsq(scores, np.ones(len(scores)))[0] > 4 + 2.3 * added.shape[1])
-
-
-def _could_be_normal(noise: np.ndarray) -> bool:
-    """The Jarque-Bera test, at the 0.1% level."""
-    z = noise / (noise.std() or 1)
-    return bool(len(z) / 6 * (np.mean(z**3) ** 2 + (np.mean(z**4) - 3) ** 2 / 4) < 13.8)
-
-
-def _signs(blocks: list[np.ndarray], response: np.ndarray) -> list[int]:
-    if len(response) < _ROWS_PER_TERM * sum(block.shape[1] for block in blocks):
-        blocks = [block[:, :1] for block in blocks]
-    design = np.hstack(blocks)
-    gram = design.T @ design
-    inverse = np.linalg.inv(gram + 1e-9 * len(design) * np.eye(len(gram)))
-    weights = inverse @ (design.T @ response)
-    variance = np.sum((response - design @ weights) ** 2) / max(len(design) - len(gram) - 1, 1)
-    signs, start = [], 0
-    for block in blocks:
-        own = slice(start, start + block.shape[1])
-        trend = gram[start, own] @ weights[own]
-        doubt = math.sqrt(max(variance * gram[start, own] @ inverse[own, own] @ gram[start, own], 0))
-        is_steady = trend**2 > 0.6 * gram[start, start] * (weights[own] @ gram[own, own] @ weights[own])
-        signs.append(int(np.sign(trend)) if is_steady and abs(trend) > 2.5 * doubt else 0)
-        start = own.stop
-    return signs

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -12,6 +12,7 @@ import pandas as pd
 
 from causal_core.errors import InputError, counted
 from causal_core.evaluate import structure
+from causal_core.evaluate.hidden import hidden_metrics, match_hidden
 from causal_core.evaluate.ranking import RankingCurve
 from causal_core.evaluate.statuses import ERRORS, edge_statuses
 from causal_core.graphs.equivalence import Pdag
@@ -75,6 +76,11 @@ class Report:
         return sum(self.counts[status] for status in ("correct", "undecided", "reversed", "missing"))
 
     @cached_property
+    def hidden_matches(self) -> dict[str, str]:
+        """For each hidden cause that was rightly found, its name in the truth."""
+        return match_hidden(self.predicted, self.truth)
+
+    @cached_property
     def true_class(self) -> Graph | None:
         """The truth's CPDAG. A cyclic truth has none, and a partial reference does not show it."""
         return structure.equivalence_class(self.truth) if self.covered is None else None
@@ -85,6 +91,10 @@ class Report:
         counts = {status: self.counts[status] for status in ("undecided", "correct", *ERRORS)}
         metrics = Metrics(errors=self.errors, **counts, **self._edge_metrics(), **self._class_metrics())
         metrics |= RankingCurve.of(self.ranking, self.truth, self.given, self.covered).metrics()
+        if self.predicted.hidden or self.truth.hidden:
+            metrics |= hidden_metrics(self.predicted, self.truth, self.hidden_matches)
+        if self.truth.lags:
+            metrics["lag_f1"] = structure.f1(*map(structure.lagged_links, (self.predicted, self.truth)))
         metrics.slow = {"sid": self._sid}
         if len(self.truth.nodes) <= EAGER_SID_VARIABLES:
             metrics["sid"] = self._sid()
@@ -125,7 +135,17 @@ class Report:
 def compare(result: GraphLike, truth: GraphLike, *, partial: bool = False) -> Report:
     """Give each edge a status, and score the whole.
 
-    With `partial`, the truth is a reference that covers only the variables it lists as sources.
+    Args:
+        result: The graph to judge: a `Result`, a `Graph`, a networkx DiGraph, or a table with source and target.
+        truth: The true graph, in any of those forms. Names match whatever their case.
+        partial: The truth is a reference that covers only the variables that it lists as sources, so an edge
+            from any other variable is "untested" and no error.
+
+    Returns:
+        A report. Its `edges` has source, target and status, which is "correct", "reversed", "extra", "missing"
+        or "undecided". Its `metrics` is a dict with "errors", "shd", "precision", "recall" and more. An edge
+        counts at any lag, and "lag_f1" also asks for the right lag where the truth has lags. Hidden causes are
+        matched by the variables that they act on, and scored apart from the edges.
     """
     if truth is None:
         raise InputError("There is no true graph to compare with. Read one with read_graph, or simulate the data.")
@@ -138,11 +158,11 @@ def compare(result: GraphLike, truth: GraphLike, *, partial: bool = False) -> Re
     given = given_edges(result)
     notes = list(reference.notes)
     if loops := sum(source == target for source, target in reference.edges):
-        notes.append(f"The true graph has {counted(loops, 'self-loop')}. No method can find one, so none is scored.")
+        notes.append(f"The true graph has {counted(loops, 'self-loop')}. No method lists one, so none is scored.")
     if given:
         notes.append(f"Prior knowledge required {counted(len(given), 'edge')}. A required edge earns no credit.")
     return Report(
-        predicted=Graph(names, predicted.edges, predicted.undirected),
+        predicted=replace(predicted, nodes=names),
         truth=reference,
         ranking=_ranking(result, predicted),
         given=given,

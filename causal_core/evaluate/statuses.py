@@ -22,14 +22,14 @@ def edge_statuses(
         source, target = edge
         if source == target:
             continue
-        back, is_line = (target, source), edge in predicted.undirected
+        back, is_line = (target, source), predicted.is_line(edge)
         match = edge if edge in true_edges else back if back in true_edges and back not in drawn else None
         if match is None:
             tested = covered is None or source in covered or (is_line and target in covered)
             statuses[edge] = "extra" if tested else "untested"
             continue
         accounted.add(match)
-        if is_line != (match in truth.undirected):
+        if is_line != truth.is_line(match):
             statuses[edge] = "undecided"
         elif is_line or match == edge:
             statuses[edge] = "given" if edge in given else "correct"

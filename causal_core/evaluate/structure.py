@@ -23,6 +23,10 @@ def marks(graph: Graph) -> set[Edge]:
     return {*graph.edges, *((b, a) for a, b in graph.undirected)}
 
 
+def lagged_links(graph: Graph) -> set[tuple[str, str, int]]:
+    return {(a, b, lag) for a, b in graph.edges if a != b for lag in graph.lags_of((a, b))}
+
+
 def hamming(first: Set[Edge], second: Set[Edge]) -> int:
     """The number of pairs whose marks differ, so a reversal counts once."""
     return len(pairs(first ^ second))

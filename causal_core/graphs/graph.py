@@ -77,6 +77,10 @@ class Graph:
     def lags_of(self, edge: Edge) -> tuple[int, ...]:
         return self.lags.get(edge, (0,))
 
+    def is_line(self, edge: Edge) -> bool:
+        """Whether it has no direction at any lag. A lag above 0 always has one."""
+        return edge in self.undirected and edge not in self.lags
+
     @property
     def hidden_links(self) -> tuple[Edge, ...]:
         return tuple((cause, child) for cause, children in self.hidden.items() for child in children)
@@ -105,6 +109,20 @@ class Graph:
             notes=(),
             hidden={cause: children for cause, children in hidden.items() if children},
         )
+
+    def renamed(self, names: Mapping[str, str]) -> Graph:
+        """With new names for some variables or hidden causes. Variables that get one name merge."""
+
+        def spell(group: Iterable[str]) -> Any:
+            return tuple(names.get(name, name) for name in group)
+
+        facts: dict[str, Any] = {
+            fact: {spell(edge): value for edge, value in getattr(self, fact).items()}
+            for fact in ("lags", "signs", "confidence", "direction")
+        }
+        hidden = {names.get(cause, cause): tuple(dict.fromkeys(spell(on))) for cause, on in self.hidden.items()}
+        plain = Graph.from_edges(map(spell, self.edges), spell(self.nodes), map(spell, self.undirected), self.notes)
+        return replace(plain, hidden=hidden, **facts)
 
     def find_cycle(self) -> list[str] | None:
         """One directed cycle, with its first variable repeated at the end."""

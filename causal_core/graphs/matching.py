@@ -1,9 +1,10 @@
 """Match the names in a true graph to the names of a data set."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from causal_core.errors import InputError, counted, quoted
-from causal_core.graphs.graph import Edge, Graph, GraphLike, as_graph
+from causal_core.graphs.graph import Graph, GraphLike, as_graph
 from causal_core.names import match_names
 
 
@@ -17,11 +18,10 @@ def match_truth(truth: GraphLike, names: Iterable[str]) -> Graph:
             f"the data has {quoted(names, 4)}. Use the same names in both."
         )
 
-    def respell(edges: Iterable[Edge]) -> list[Edge]:
-        return [(spelling[a], spelling[b]) for a, b in edges if a in spelling and b in spelling]
-
     notes = dict.fromkeys([*graph.notes, *_describe(graph, names, spelling)])
-    return Graph.from_edges(respell(graph.edges), names, respell(graph.undirected), notes)
+    # A hidden cause cannot share its name with a variable.
+    apart = {cause: f"{cause} (hidden)" for cause in graph.hidden.keys() & set(names)}
+    return replace(graph.subgraph(spelling).renamed(spelling | apart), nodes=names, notes=tuple(notes))
 
 
 def _describe(graph: Graph, names: Sequence[str], spelling: dict[str, str]) -> list[str]:

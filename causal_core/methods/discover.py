@@ -19,6 +19,7 @@ from causal_core.methods.protocol import Estimate
 from causal_core.methods.registry import Method, find_method
 from causal_core.methods.screening import screen
 from causal_core.methods.settle import settle
+from causal_core.methods.signs import signed
 from causal_core.options import check_options
 
 
@@ -59,7 +60,7 @@ def discover(
         from causal_core.methods.leaning import lean
 
         edges = lean(edges, problem)
-    return Result(
+    result = Result(
         nodes=nodes,
         edges=edges,
         ranking=_permitted(estimate.ranking, knowledge),
@@ -74,6 +75,7 @@ def discover(
         seconds=time.perf_counter() - started,
         details=estimate.details,
     )
+    return signed(result, dataset, problem)
 
 
 def check_request(

@@ -11,6 +11,7 @@ import pandas as pd
 from causal_core.data.dataset import Dataset
 from causal_core.errors import InputError, counted, quoted
 from causal_core.graphs.graph import Graph, GraphLike, as_graph
+from causal_core.graphs.latent import hide
 from causal_core.options import check_options
 from causal_core.simulation import violations
 from causal_core.simulation.graphs import MOTIFS, SHAPES
@@ -57,11 +58,12 @@ def simulate(
 
     system, notes = _system(scenario, drawn, own_edges or [])
     system = system.with_noise_scales(scales := _check_scales(noise_scales or {}, drawn))
-    truth = violations.hide(system.graph, [*hidden, *system.graph.nodes[len(drawn.nodes) :]])
+    truth = hide(system.graph, [*hidden, *system.graph.nodes[len(drawn.nodes) :]])
     frame = _measure(system, scenario, truth, fixed, notes)
     if fixed:
         notes.append(f"Set by intervention: {', '.join(f'{name} = {value:g}' for name, value in fixed.items())}.")
-        truth = Graph(truth.nodes, tuple(edge for edge in truth.edges if edge[1] not in fixed))
+        full = truth.with_hidden_nodes()
+        truth = hide(full.with_edges(edge for edge in full.edges if edge[1] not in fixed), truth.hidden)
 
     own = {} if own_edges is None else {"graph": own_edges, "nodes": list(drawn.nodes)}
     given = {"hidden": list(hidden), "noise_scales": scales, "do": fixed}

@@ -1,6 +1,5 @@
 """Ways to break the methods' assumptions on purpose."""
 
-from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
@@ -22,15 +21,6 @@ def add_common_causes(graph: Graph, count: int, rng: np.random.Generator) -> Gra
     causes = {f"hidden {number + 1}": unconnected_pair(graph, rng) for number in range(count)}
     added = [(cause, effect) for cause, effects in causes.items() for effect in effects]
     return Graph.from_edges([*graph.edges, *added], graph.nodes)
-
-
-def hide(graph: Graph, hidden: Sequence[str]) -> Graph:
-    """The graph among the other variables. A path through hidden ones becomes an edge."""
-    for node in hidden:
-        kept = [edge for edge in graph.edges if node not in edge]
-        bridges = product(graph.parents[node], graph.children[node])
-        graph = Graph.from_edges([*kept, *bridges], (other for other in graph.nodes if other != node))
-    return graph
 
 
 def upper_half(pair: np.ndarray, spread: np.ndarray) -> np.ndarray:

@@ -27,6 +27,17 @@ def normal_scores(values: np.ndarray) -> np.ndarray:
     return rank_scores(ranks, (~np.isnan(values)).sum(0))
 
 
+def tamed(values: np.ndarray) -> np.ndarray:
+    """The same columns, with normal scores in place of those whose tails would let a few rows decide a fit."""
+    ordered, last = np.sort(values, axis=0), np.maximum((~np.isnan(values)).sum(0) - 1, 0)
+    least, low, high, most = np.take_along_axis(ordered, np.outer([0, 0.1, 0.9, 1], last).round().astype(int), 0)
+    # Three times this range is nine standard deviations for a Gaussian, and is seldom reached by exponential noise.
+    wild = (high > low) & (np.maximum(most - high, low - least) > 3 * (high - low))
+    values = values.copy()
+    values[:, wild] = normal_scores(values[:, wild])
+    return values
+
+
 def thinned(values: np.ndarray, most: int) -> np.ndarray:
     """At most so many rows, evenly spaced."""
     return values[:: 1 + (len(values) - 1) // most]

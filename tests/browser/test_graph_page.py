@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 
 import causal_core as cc
 from causal_core.io.graphs import parse_graph
+from causal_core.methods.signs import signed
 from tests.browser.graph_view import click_on, drawn_edges, drawn_nodes, picture, point_of, upload_project
 from tests.made_up import result_with
 
@@ -123,7 +124,7 @@ def test_awkward_names_stay_text_in_every_view_and_in_the_png(visitor):
 
 def test_a_large_graph_with_no_truth_opens_on_a_part_and_can_be_searched(visitor):
     data = cc.simulate([(f"G{i // 2}", f"G{i}", (-1) ** i) for i in range(2, 80)], rows=300)
-    upload_project(visitor, replace(data, truth=None), result_with(data.truth.edges, data.frame.columns))
+    upload_project(visitor, replace(data, truth=None), signed(result_with(data.truth.edges, data.frame.columns), data))
     visitor.sees("Showing 22 of 79 variables")
     visitor.page.get_by_role("combobox", name="Find a variable").fill("G10")
     visitor.page.get_by_role("option", name="G10", exact=True).click()

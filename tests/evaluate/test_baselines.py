@@ -29,3 +29,8 @@ def test_the_table_sets_three_baselines_beside_the_result():
     errors = metrics_table(report, data).set_index("Metric").loc["Errors"]
     assert int(errors["This result"]) == report.errors < int(errors["Empty graph"]) == len(data.truth.edges)
     assert int(errors["Random graph"]) > len(data.truth.edges) and errors["Sort by variance"].isdigit()
+
+
+def test_rounding_does_not_order_standardised_variances():
+    data = cc.simulate(variables=8, rows=2500, standardise=True)
+    assert all(a < b for a, b in sort_by_variance(data).edges)

@@ -146,11 +146,3 @@ def test_categories_gaps_and_constants_still_get_a_true_sentence():
     data = replace(as_dataset(frame), truth=cc.Graph.from_edges(map(tuple, ["AC", "CB", "KB"])))
     assert list(why("AC", data, [])) == list(why("CB", data, [])) == ["unexplained"]
     assert list(why("KB", data, [])) == ["unmodelled"]
-
-
-def test_signs_are_given_the_other_parents_and_absent_where_an_effect_turns():
-    data = system(A="0", B="A", U="0", N="0", Y="-A + 3 * B + U**2")
-    graph = cc.Graph.from_edges(map(tuple, ["AY", "BY", "UY", "NY"]))
-    signs = Review(result_with([], data.frame.columns), data).effects.signs(graph, ["Y"])
-    assert data.frame["A"].corr(data.frame["Y"]) > 0
-    assert signs == {("A", "Y"): -1, ("B", "Y"): 1, ("U", "Y"): 0, ("N", "Y"): 0}

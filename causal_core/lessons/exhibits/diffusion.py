@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from causal_core.data.dataset import Dataset
-from causal_core.lessons.exhibits.measures import curve_leftover, numbers, skew
+from causal_core.lessons.exhibits.measures import curve_leftover, numbers
 from causal_core.lessons.pictures import Film, Finding, Plot, Series
 from causal_core.options import option
 
@@ -21,6 +21,8 @@ class Diffusion:
     effect: str = option("", "The effect, whose noise is diffused.")
 
     def measure(self, data: Dataset) -> Finding:
+        from scipy.stats import skew
+
         cause, effect = numbers(data, [self.cause, self.effect])[:ROWS].T
         leftover = curve_leftover(effect, cause)
         forward, back = _there_and_back(leftover / leftover.std())
@@ -28,7 +30,7 @@ class Diffusion:
         frames |= {f"Removing it: step {step}": values for step, values in back.items()}
         film = Film({caption: self._histogram(values) for caption, values in frames.items()})
         ends = {"skew": forward[0], "skew_noised": forward[SHOWN_STEPS[-1]], "skew_generated": back[0]}
-        return Finding(film, {name: skew(values) for name, values in ends.items()})
+        return Finding(film, {name: float(skew(values)) for name, values in ends.items()})
 
     def _histogram(self, values: np.ndarray) -> Plot:
         centres = (BIN_EDGES[1:] + BIN_EDGES[:-1]) / 2

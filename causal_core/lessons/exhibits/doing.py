@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from causal_core.data.dataset import Dataset
-from causal_core.lessons.exhibits.measures import numbers, regress, simulate_again, true_graph
+from causal_core.lessons.exhibits.measures import numbers, simulate_again, true_graph
 from causal_core.lessons.pictures import Finding, Plot, Series
 from causal_core.options import option
+from causal_core.stats.regression import least_squares
 
 GENERATED_ROWS = 2_000
 
@@ -26,7 +27,7 @@ class Intervention:
         values = cause.mean() + cause.std() * np.array([-1, 0, 1])
         settings = [{self.cause: value} for value in values.tolist()]
         means = {
-            "seeing": effect.mean() + regress(effect, cause[:, None])[0][0] * (values - cause.mean()),
+            "seeing": effect.mean() + least_squares(effect, cause[:, None])[0][0] * (values - cause.mean()),
             "doing": [simulate_again(data, do=do).frame[self.effect].mean() for do in settings],
             "model": [model.sample(GENERATED_ROWS, do=do)[self.effect].mean() for do in settings],
         }

@@ -1,6 +1,5 @@
 """Small statistics that several exhibits share."""
 
-import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -11,11 +10,13 @@ from causal_core.data.dataset import Dataset
 from causal_core.errors import InputError, quoted
 from causal_core.graphs.graph import Edge, Graph
 from causal_core.simulation.scenario import simulate
+from causal_core.stats.bases import spline_basis
+from causal_core.stats.regression import residual
 
 CHANCE = 0.001
 """A pattern counts as real if chance alone would give it less often than this."""
 FEWEST_ROWS = 20
-CURVE_DEGREE = 7
+SPLINES = 7
 
 
 def numbers(data: Dataset, names: Sequence[str]) -> np.ndarray:
@@ -42,27 +43,8 @@ def simulate_again(data: Dataset, **changes: Any) -> Dataset:
     return simulate(**data.origin["scenario"] | changes)
 
 
-def regress(target: np.ndarray, predictors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The slopes of a straight fit, and what it leaves over."""
-    target, predictors = target - target.mean(), predictors - predictors.mean(axis=0)
-    slopes = np.linalg.lstsq(predictors, target)[0]
-    return slopes, target - predictors @ slopes
-
-
 def curve_leftover(target: np.ndarray, predictor: np.ndarray) -> np.ndarray:
-    degree = min(CURVE_DEGREE, len(np.unique(predictor)) - 1)
-    return target - np.polynomial.Chebyshev.fit(predictor, target, degree)(predictor)
-
-
-def partial_correlation(x: np.ndarray, y: np.ndarray, given: np.ndarray) -> tuple[float, float]:
-    """With the columns of `given` held fixed, and the chance of one as large where there is none (Fisher's z)."""
-    correlation = float(np.corrcoef(regress(x, given)[1], regress(y, given)[1])[0, 1])
-    z = math.atanh(min(abs(correlation), 1 - 1e-12)) * math.sqrt(max(len(x) - given.shape[1] - 3, 0))
-    return correlation, math.erfc(z / math.sqrt(2))
-
-
-def skew(values: np.ndarray) -> float:
-    return float(np.mean(((values - values.mean()) / values.std()) ** 3))
+    return residual(target, spline_basis(predictor, SPLINES))
 
 
 def spell_edges(edges: Iterable[Edge], lines: Iterable[Edge] = ()) -> str:

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from causal_core.data.dataset import Dataset
-from causal_core.lessons.exhibits.measures import CHANCE, curve_leftover, numbers, partial_correlation, regress
+from causal_core.lessons.exhibits.measures import CHANCE, SPLINES, curve_leftover, numbers
 from causal_core.lessons.pictures import Finding, Plot, Series, Style
 from causal_core.options import option
+from causal_core.stats.independence import partial_correlation
+from causal_core.stats.regression import least_squares, residual
+from causal_core.stats.transforms import thinned
 
 MOST_DOTS = 1_000
 SLICES = {"low": (0.08, 0.2), "mid": (0.44, 0.56), "high": (0.8, 0.92)}
@@ -25,15 +28,15 @@ class Scatter:
         values = numbers(data, [self.x, self.y, *self.given])
         x, y, given = values[:, 0], values[:, 1], values[:, 2:]
         correlation, chance = partial_correlation(x, y, given)
-        slope = float(regress(y, np.column_stack([x, given]))[0][0])
+        slope = float(least_squares(y, np.column_stack([x, given]))[0][0])
         if len(self.given) == 1:
-            overall = _line(x, y, regress(y, x[:, None])[0][0], style="dashes")
+            overall = _line(x, y, least_squares(y, x[:, None])[0][0], style="dashes")
             plot = Plot(self.x, self.y, [_dots(x, y), overall, *_slices(x, y, given[:, 0], slope)], self.given[0])
         else:
             if self.given:
-                x, y = regress(x, given)[1], regress(y, given)[1]
+                x, y = residual(x, given), residual(y, given)
             rest = ", unexplained part" if self.given else ""
-            plot = Plot(self.x + rest, self.y + rest, [_dots(x, y, colour=0), _line(x, y, slope, colour=5)])
+            plot = Plot(self.x + rest, self.y + rest, [_dots(x, y, colour=0), _trend(x, y, slope)])
         return Finding(plot, {"correlation": correlation, "slope": slope, "linked": chance < CHANCE})
 
 
@@ -78,13 +81,21 @@ def _slices(x: np.ndarray, y: np.ndarray, given: np.ndarray, slope: float) -> li
     return series
 
 
+def _trend(x: np.ndarray, y: np.ndarray, slope: float) -> Series:
+    """A curve where it leaves clearly less over than a straight line does."""
+    leftover = curve_leftover(y, x)
+    if leftover.var() > residual(y, x[:, None]).var() * len(x) ** (-SPLINES / len(x)):
+        return _line(x, y, slope, colour=5)
+    rising = thinned(np.argsort(x), MOST_DOTS)
+    return Series("", x[rising], (y - leftover)[rising], "line", 5)
+
+
 def _band(values: np.ndarray) -> np.ndarray:
     return np.searchsorted(np.quantile(values, np.arange(1, BANDS) / BANDS), values)
 
 
 def _dots(x: np.ndarray, y: np.ndarray, *, colour: int | None = None, name: str = "") -> Series:
-    shown = np.linspace(0, len(x) - 1, min(len(x), MOST_DOTS)).astype(int)
-    return Series(name, x[shown], y[shown], "dots", colour)
+    return Series(name, thinned(x, MOST_DOTS), thinned(y, MOST_DOTS), "dots", colour)
 
 
 def _line(x: np.ndarray, y: np.ndarray, slope: float, *, colour: int | None = None, style: Style = "line") -> Series:

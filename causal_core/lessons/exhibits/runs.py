@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from causal_core.data.dataset import Dataset
+from causal_core.evaluate.baselines import sort_by_variance
 from causal_core.evaluate.report import compare
 from causal_core.evaluate.statuses import ERRORS
 from causal_core.graphs.graph import Graph
 from causal_core.lessons.exhibits.measures import simulate_again, spell_edges, true_graph
-from causal_core.lessons.exhibits.variance import sort_by_variance
 from causal_core.lessons.pictures import Drawing, Finding, Plot, Series
 from causal_core.methods.discover import discover
 from causal_core.methods.registry import find_method

@@ -11,8 +11,9 @@ from causal_core.data.dataset import Dataset
 from causal_core.errors import InputError
 from causal_core.graphs.equivalence import Pdag
 from causal_core.graphs.graph import Graph
-from causal_core.lessons.exhibits.measures import numbers, regress, true_graph
+from causal_core.lessons.exhibits.measures import numbers, true_graph
 from causal_core.lessons.pictures import Drawing, Finding
+from causal_core.stats.regression import least_squares
 
 MOST_EDGES_TURNED = 5
 ROUNDING = 1e-6
@@ -66,7 +67,7 @@ def _spell(dag: Graph, truth: Graph) -> str:
 def _fit(dag: Graph, frame: pd.DataFrame) -> tuple[float, str]:
     likelihood, equations = 0.0, []
     for node in (node for layer in dag.layers() for node in layer):
-        slopes, leftover = regress(frame[node].to_numpy(), frame[dag.parents[node]].to_numpy())
+        slopes, leftover = least_squares(frame[node].to_numpy(), frame[dag.parents[node]].to_numpy())
         likelihood -= len(frame) / 2 * math.log(2 * math.pi * math.e * leftover.var())
         terms = [f"{slope:.2f} {parent}" for slope, parent in zip(slopes, dag.parents[node], strict=True)]
         equations.append(f"{node} = {' + '.join([*terms, f'N(0, {leftover.var():.2f})'])}")
