@@ -1,17 +1,22 @@
 """A local user's work, kept on disk so that it survives a restart."""
 
 import hashlib
+import math
 import os
 import threading
 import time
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from causal_core.errors import InputError
-from causal_core.project.file import ENDING, open_project, save_project
+from causal_core.io.export import write_atomically
+from causal_core.project.entry import Entry
+from causal_core.project.file import ENDING, open_project, project_bytes
 from causal_core.project.folders import HOME_VARIABLE
 from causal_core.project.project import Project
+from causal_core.project.run import Run
 
 BROWSERS_KEPT = 20
 LARGEST_SOURCE_BYTES = 200_000_000
@@ -42,7 +47,7 @@ class Autosave:
         if not self.path.exists():
             return Project()
         try:
-            project = open_project(self.path)
+            project = open_project(self.path, limit=math.inf)
         except InputError as error:
             kept = self.path.replace(self.path.with_suffix(f".{time.time():.0f}.unreadable"))
             self.failure = f"Your earlier work could not be restored, and is kept as {kept}. {error}"
@@ -65,15 +70,23 @@ class Autosave:
             self._next_save = time.monotonic() + PAUSE_PER_SECOND_OF_SAVING * (time.monotonic() - started)
 
     def _write(self, project: Project) -> None:
-        if project.source and project.source.frame.memory_usage().sum() > LARGEST_SOURCE_BYTES:
-            project = replace(project, source=None)
+        sources = {entry.source for entry in project.entries} | {run.source for run in project.runs}
+        in_use = {entry.data for entry in project.entries} | {run.data for run in project.runs}
+        large = [data for data in sources - in_use if data and data.frame.memory_usage().sum() > LARGEST_SOURCE_BYTES]
         folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-        save_project(project, self.path)
+        write_atomically(self.path, project_bytes(project, leave_out=large))
         for old in saved_files()[BROWSERS_KEPT:]:
             old.unlink()
 
 
-def _state(project: Project) -> list[Any]:
-    """Data sets and results never change, so their identity stands for their content."""
-    runs = [(run.result, run.data, run.threshold) for run in list(project.runs)]
-    return [project.data, project.source, project.knowledge, project.run, runs, dict(project.layout)]
+def _state(value: Any) -> Any:
+    """A copy of all that can change. Tables and frozen records never do, so their identity stands for them."""
+    if isinstance(value, pd.DataFrame):
+        return id(value)
+    if isinstance(value, dict):
+        return {key: _state(item) for key, item in dict(value).items()}
+    if isinstance(value, list):
+        return [_state(item) for item in list(value)]
+    if isinstance(value, Project | Entry):
+        return _state(vars(value))
+    return _state(vars(value) | {"entry": id(value.entry)}) if isinstance(value, Run) else value

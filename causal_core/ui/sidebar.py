@@ -49,7 +49,7 @@ def _save(workspace: Workspace) -> None:
 
 def _open(workspace: Workspace) -> None:
     file = st.file_uploader("Open a saved project", key="project file")
-    if file and st.button("Open it", help="This replaces the current data and runs.", width="stretch"):
+    if file and st.button("Open it", help="Its data sets and runs are added to yours.", width="stretch"):
         with shown_errors():
             workspace.open(Upload(file.name, file.getvalue()))
             st.rerun()

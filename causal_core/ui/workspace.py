@@ -2,10 +2,12 @@
 
 import json
 import time
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from concurrent.futures import Executor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from causal_core.data.dataset import Dataset
 from causal_core.errors import InputError
@@ -13,12 +15,13 @@ from causal_core.io.text import Source
 from causal_core.jobs.job import Job, Task
 from causal_core.jobs.pool import Lane, Pool
 from causal_core.project.autosave import Autosave
+from causal_core.project.entry import Entry
 from causal_core.project.file import MAX_UNPACKED_BYTES, open_project
 from causal_core.project.project import Project
 from causal_core.project.run import Run
 
 ROOM_BYTES_PER_VISITOR = 50_000_000
-ROOM_RUNS_PER_VISITOR = 50
+ROOM_RUNS_PER_VISITOR = 200
 SHARED_RUN_MAX_VARIABLES = 100
 
 
@@ -30,10 +33,7 @@ class Attempt:
     variables: list[str]
     job: Job
     run: Run | None = None
-
-    @property
-    def ended(self) -> bool:
-        return self.job.done() and (self.run is not None or not self.job.succeeded)
+    ended: bool = False
 
 
 class Workspace:
@@ -44,6 +44,8 @@ class Workspace:
         """Whether the visitor is this machine's own user, who may open files by path."""
         self.memory: dict[str, Any] = {}
         """What pages keep for this visitor. One key per purpose keeps it bounded."""
+        self.files: WeakKeyDictionary[Entry, Source] = WeakKeyDictionary()
+        """The file behind each data set, so that it can be read again another way. A project does not save it."""
         self.jobs: dict[str, Job] = {}
         self.attempts: list[Attempt] = []
         self.last_seen = time.monotonic()
@@ -56,21 +58,31 @@ class Workspace:
         return any(lane.busy for lane in (self._lane, *self._batches.values()))
 
     def open(self, source: Source) -> None:
-        """Replace the project by a saved one. If that is refused, the current work stays."""
+        """Add a saved project's data sets and runs to the current ones."""
         opened = open_project(source, limit=MAX_UNPACKED_BYTES if self.local else ROOM_BYTES_PER_VISITOR)
-        self.cancel_attempts()
-        self.project, self.attempts = opened, []
-        self.memory.clear()
+        self._check_room(opened.datasets, len(opened.runs))
+        self.project.merge(opened)
 
     def use_data(self, data: Dataset, source: Dataset | None = None) -> None:
-        """Make `data` current. `source` is what it was prepared from."""
-        if not self.local and _size(data) + _size(source) > ROOM_BYTES_PER_VISITOR:
-            raise InputError(
-                f"A shared room holds {ROOM_BYTES_PER_VISITOR // 10**6} MB of data for each visitor. "
-                "Use a smaller table, or run Causal Explorer on your own machine."
-            )
+        """Add a data set and make it current. An unchanged example or simulation is not added twice."""
+        if same := next((entry for entry in self.project.entries if _is_unchanged(entry, data)), None):
+            return self.project.select_data(same)
+        self._check_room([data, source])
         self.project.use_data(data, source)
-        self._drop_oldest_runs()
+        return None
+
+    @contextmanager
+    def revising(self) -> Iterator[Project]:
+        """For a change to the current data set, which is taken back if a room cannot hold it."""
+        project = self.project
+        entry, run, before = project.current, project.run, dict(vars(project.current))
+        yield project
+        try:
+            self._check_room()
+        except InputError:
+            vars(entry).update(before)
+            project.run = run
+            raise
 
     def submit(self, slot: str, task: Task, /, *args: Any, share: Hashable | None = None, **kwargs: Any) -> Job:
         """Start `task` in a worker as `jobs[slot]`, cancelling the job that was there.
@@ -93,21 +105,22 @@ class Workspace:
         self._batches[slot] = self._pool.lane(self)
         return self._batches[slot]
 
-    def discover(self, methods: list[str], *, seed: int = 0, device: str = "auto", **options: Any) -> None:
-        """Run each method on the current data. Each result joins the project, whether or not anyone watches."""
+    def discover(self, methods: Mapping[str, Mapping[str, Any]], *, seed: int = 0, device: str = "auto") -> None:
+        """Run each method, with its options, on the current data. Results are kept whether or not anyone watches."""
+        self._check_room(runs=len(methods))
         self.cancel_attempts()
-        settings = {"seed": seed, "device": device, **options}
-        self.attempts = [self._attempt(method, settings) for method in methods]
+        self.attempts = [self._attempt(name, {"seed": seed, "device": device, **own}) for name, own in methods.items()]
 
     def cancel_attempts(self) -> None:
         for attempt in reversed(self.attempts):
             attempt.job.cancel()
 
     def _attempt(self, method: str, settings: dict[str, Any]) -> Attempt:
-        data, knowledge = self.project.data, self.project.knowledge
+        project = self.project
+        entry, data, source = project.current, project.data, project.source
         assert data is not None
-        # Knowledge outlives the data that it was written for.
-        knowledge = (knowledge and knowledge.within(list(data.frame))) or None
+        # Knowledge may name genes that are not kept just now.
+        knowledge = (entry.knowledge and entry.knowledge.within(list(data.frame))) or None
         share = None if knowledge else public_key(data, method, settings)
         job = self._lane.start(
             "causal_core.methods.discover:discover", data, method, knowledge=knowledge, share=share, **settings
@@ -115,24 +128,28 @@ class Workspace:
         attempt = Attempt(method, list(data.frame), job)
 
         def keep(_: object) -> None:
-            if job.succeeded:
-                attempt.run = self.project.add_run(job.result(), data)
-                self._drop_oldest_runs()
+            if job.succeeded and entry in project.entries:
+                attempt.run = project.keep_run(job.result(), entry, data, source)
+            attempt.ended = True
 
         job.add_done_callback(keep)
         return attempt
 
-    def _drop_oldest_runs(self) -> None:
-        project = self.project
-
-        def too_much() -> bool:
-            held = {
-                id(data.frame): data for data in (project.data, project.source, *(r.data for r in project.runs)) if data
-            }
-            return len(project.runs) > ROOM_RUNS_PER_VISITOR or sum(map(_size, held.values())) > ROOM_BYTES_PER_VISITOR
-
-        while not self.local and too_much() and (old := [run for run in project.runs if run is not project.run]):
-            project.runs.remove(old[0])
+    def _check_room(self, data: Iterable[Dataset | None] = (), runs: int = 0) -> None:
+        if self.local:
+            return
+        elsewhere = "or run Causal Explorer on your own machine."
+        frames = {id(held.frame): held.frame for held in (*self.project.datasets, *data) if held}
+        if sum(frame.memory_usage(deep=True).sum() for frame in frames.values()) > ROOM_BYTES_PER_VISITOR:
+            raise InputError(
+                f"A shared room holds {ROOM_BYTES_PER_VISITOR // 10**6} MB of data for each visitor. "
+                f"Delete a data set in the sidebar, use a smaller table, {elsewhere}"
+            )
+        if runs and len(self.project.runs) + runs > ROOM_RUNS_PER_VISITOR:
+            raise InputError(
+                f"A shared room holds {ROOM_RUNS_PER_VISITOR} runs for each visitor. "
+                f"Delete a data set or some past runs, {elsewhere}"
+            )
 
 
 def public_key(data: Dataset, *settings: Any) -> str | None:
@@ -143,5 +160,10 @@ def public_key(data: Dataset, *settings: Any) -> str | None:
     return json.dumps([data.origin, dict(data.types), *settings], sort_keys=True)
 
 
-def _size(data: Dataset | None) -> int:
-    return 0 if data is None else int(data.frame.memory_usage(deep=True).sum())
+def _is_unchanged(entry: Entry, data: Dataset) -> bool:
+    """Whether the entry is this very example or simulation, with nothing added that would change a run or its score."""
+    held = entry.data
+    if not data.origin or not set(data.origin) <= {"example", "scenario"} or held.origin != data.origin:
+        return False
+    added = entry.knowledge or entry.prior or not entry.fixed_first
+    return not added and held.truth == data.truth and held.frame.equals(data.frame)

@@ -1,7 +1,7 @@
 import json
 import zipfile
 from contextlib import suppress
-from dataclasses import fields, replace
+from dataclasses import fields, is_dataclass, replace
 from io import BytesIO
 from pathlib import Path
 
@@ -24,7 +24,7 @@ def assert_same(opened, saved):
     """Field by field, so that a field that the file forgets fails here."""
     if isinstance(saved, pd.DataFrame):
         pd.testing.assert_frame_equal(opened, saved)
-    elif isinstance(saved, cc.Project | cc.Dataset | cc.Result | cc.Graph | cc.Knowledge) or hasattr(saved, "shown"):
+    elif is_dataclass(saved):
         for field in fields(saved):
             assert_same(getattr(opened, field.name), getattr(saved, field.name))
     elif isinstance(saved, dict):
@@ -114,7 +114,7 @@ def test_every_damaged_copy_is_refused_or_opens_unharmed(project):
 def test_a_newer_version_is_refused_by_name():
     content = BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
-        archive.writestr("project.json", json.dumps({"format": "causal-explorer project", "version": 2}))
+        archive.writestr("project.json", json.dumps({"format": "causal-explorer project", "version": 3}))
     with pytest.raises(cc.InputError, match="newer"):
         cc.open_project(Upload("future.causal", content.getvalue()))
 

@@ -8,10 +8,10 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from causal_core.data.columns import as_text
-from causal_core.data.dataset import ColumnType, retype
+from causal_core.data.dataset import ColumnType
 from causal_core.preparation.pipeline import as_expression
+from causal_core.project.revisions import read_again, set_types
 from causal_core.ui.components import require_data
-from causal_core.ui.data.opening import open_file, use_with_default_preparation
 from causal_core.ui.graph.plots import GRID, show_plot
 from causal_core.ui.text import plotly_safe
 from causal_core.ui.workspace import Workspace
@@ -49,13 +49,13 @@ def column_types(workspace: Workspace) -> None:
             captions=captions,
         )
     if kind != data.types[name]:
-        workspace.use_data(retype(data, {name: kind}))
-        if (file := open_file(workspace)) and file.gave(data):
-            file.reading["types"] = file.reading.get("types", {}) | {name: kind}
+        with workspace.revising() as project:
+            set_types(project, {name: kind})
         st.rerun()
     about = "Select genes, normalise counts and adjust for batches."
     if len(names) >= FEWEST_GENES and left.button("These columns are genes", help=about):
-        use_with_default_preparation(workspace, as_expression(data))
+        with workspace.revising() as project:
+            read_again(project, as_expression(data))
         st.rerun()
 
 

@@ -7,11 +7,11 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from causal_core.data.dataset import Dataset
 from causal_core.errors import InputError
 from causal_core.io.data import read_data
 from causal_core.io.text import MAX_BYTES, MEGABYTE, Source, Upload
-from causal_core.preparation.pipeline import prepare
+from causal_core.project.entry import Entry
+from causal_core.project.revisions import prepared_by_default, read_again
 from causal_core.ui.components import show_error
 from causal_core.ui.workspace import ROOM_BYTES_PER_VISITOR, Workspace
 
@@ -21,45 +21,43 @@ class OpenFile:
     source: Source
     reading: dict[str, Any] = field(default_factory=dict)
     refusal: InputError | None = None
-    origin: object = None
-    """The `reading` in the origin of the data that it gave. Being that very object ties the file to those data."""
-
-    def gave(self, data: Dataset | None) -> bool:
-        return data is not None and self.origin is not None and data.origin.get("reading") is self.origin
+    entry: Entry | None = None
+    """The data set that it gave."""
 
 
 def open_file(workspace: Workspace) -> OpenFile | None:
-    """The file behind the current data, or one that was just refused."""
-    file: OpenFile | None = workspace.memory.get("refused file") or workspace.memory.get("open file")
-    return file if file and (file.refusal or file.gave(workspace.project.data)) else None
+    """The file behind the current data, with the way that these were read."""
+    entry, data = workspace.project.entry, workspace.project.data
+    if entry is None or data is None or entry not in workspace.files:
+        return None
+    reading = dict(data.origin.get("reading", {}))
+    if types := reading.get("types", {}) | data.origin.get("types", {}):
+        reading["types"] = types
+    return OpenFile(source=workspace.files[entry], reading=reading, entry=entry)
+
+
+def refused_file(workspace: Workspace) -> OpenFile | None:
+    """A new file that was just refused, or the current data's file when it was read another way."""
+    file: OpenFile | None = workspace.memory.get("refused file")
+    return file if file and file.entry in (None, workspace.project.entry) else None
 
 
 def read_file(workspace: Workspace, file: OpenFile, **changes: Any) -> None:
-    """Make the file the current data, prepared as suits it. If it is refused, the current data stay."""
+    """Add a new file to the data sets, or read one of them again. If it is refused, the current data stay."""
     file = replace(file, reading=file.reading | changes, refusal=None)
     workspace.memory.pop("refused file", None)
     try:
         with st.spinner("Reading the file"):
             data = read_data(file.source, **file.reading)
-            if file.gave(earlier := workspace.project.source or workspace.project.data) and earlier:
-                same = set(earlier.frame.columns) == set(data.frame.columns)
-                data = replace(data, truth=earlier.truth) if same else data
-            use_with_default_preparation(workspace, data)
+            if file.entry:
+                with workspace.revising() as project:
+                    read_again(project, data)
+            else:
+                workspace.use_data(*(prepared_by_default(data), data) if data.is_expression else (data,))
+                workspace.files[workspace.project.current] = file.source
     except InputError as refusal:
         workspace.memory["refused file"] = replace(file, refusal=refusal.with_traceback(None))
-    else:
-        workspace.memory["open file"] = replace(file, origin=data.origin["reading"])
     st.rerun()
-
-
-def use_with_default_preparation(workspace: Workspace, data: Dataset) -> None:
-    if not data.is_expression:
-        return workspace.use_data(data)
-    try:
-        prepared = prepare(data)
-    except InputError as error:
-        prepared = data.with_notes(f"Left unprepared. {error}")
-    return workspace.use_data(prepared, data)
 
 
 def ask_for_files(workspace: Workspace, label: str, *, several: bool = False, **look: Any) -> list[Upload]:

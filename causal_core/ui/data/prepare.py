@@ -1,14 +1,15 @@
 """The steps that led from the file to the genes, and the controls that change them."""
 
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from causal_core.data.dataset import Dataset
+from causal_core.io.text import Upload
 from causal_core.preparation.adjustment import groupings
-from causal_core.preparation.joins import add_sample_sheet, add_symbols
-from causal_core.preparation.pipeline import prepare
 from causal_core.preparation.selection import DEFAULT_TOP_GENES, find_annotation, levels, split_list
+from causal_core.project.revisions import attach, prepare_again, table_as_read
 from causal_core.ui.components import require_data, shown_errors
 from causal_core.ui.data.opening import take_file
 from causal_core.ui.text import markdown_safe
@@ -21,7 +22,7 @@ _AUTOMATIC = {None: "As suits the values", True: "Yes", False: "No"}
 
 def preparation(workspace: Workspace) -> None:
     data = require_data(workspace)
-    source, record = workspace.project.source or data, data.origin.get("preparation", {})
+    source, record = table_as_read(workspace.project), data.origin.get("preparation", {})
     used: Options = record.get("options", {})
     steps, controls = st.columns([1, 1], gap="large")
     with steps:
@@ -42,16 +43,14 @@ def preparation(workspace: Workspace) -> None:
         st.session_state["prepared with"] = key, options
     if options != st.session_state["prepared with"][1] and options.get("genes") != []:
         with steps, shown_errors():
-            _apply(workspace, source, options)
+            with st.spinner("Preparing"), workspace.revising() as project:
+                prepare_again(project, options)
             st.rerun()
 
 
-def _apply(workspace: Workspace, source: Dataset, options: Options) -> None:
-    """A project file could name a path as its symbols or sample sheet, so only what is already joined is used."""
-    known = source.genes is not None and options.get("symbols") in (False, *source.genes.columns)
-    safe = {name: value for name, value in options.items() if name != "sample_sheet" and (name != "symbols" or known)}
-    with st.spinner("Preparing"):
-        workspace.use_data(prepare(source, **safe), source)
+def _attach(workspace: Workspace, kind: str, file: Upload) -> None:
+    with st.spinner("Preparing"), workspace.revising() as project:
+        attach(project, kind, file)
 
 
 def _genes(used: Options, key: str) -> Options:
@@ -96,7 +95,7 @@ def _symbols(workspace: Workspace, source: Dataset, record: Options, key: str) -
         workspace,
         "Table of IDs and symbols",
         "Such as the GPL annotation of a GEO series. The probes of one gene are then merged.",
-        lambda file: _apply(workspace, add_symbols(source, file), record.get("options", {}) | {"symbols": file.name}),
+        partial(_attach, workspace, "symbols"),
     )
     return {"symbols": record.get("options", {}).get("symbols") if column == current else column or False}
 
@@ -107,7 +106,7 @@ def _samples(workspace: Workspace, source: Dataset, record: Options, key: str) -
         workspace,
         "Sample sheet",
         "One row for each sample, with its name and facts such as the cell type or the batch.",
-        lambda file: _apply(workspace, add_sample_sheet(source, file), used),
+        partial(_attach, workspace, "sample_sheet"),
     )
     if source.annotations is None:
         return {}

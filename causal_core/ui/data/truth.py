@@ -1,13 +1,10 @@
 """The optional true graph."""
 
-from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
-from causal_core.data.dataset import Dataset
 from causal_core.graphs.graph import Graph
-from causal_core.graphs.matching import match_truth
 from causal_core.io.graphs import graph_bytes, read_graph
 from causal_core.ui.components import require_data, show_notes
 from causal_core.ui.data.opening import take_file
@@ -33,14 +30,16 @@ def true_graph(workspace: Workspace) -> None:
 
 
 def _switches(workspace: Workspace, truth: Graph) -> None:
-    data = require_data(workspace)
-    flipped, is_partial = _FLIPPED in truth.notes, bool(data.origin.get("partial_truth"))
+    entry = workspace.project.current
+    given = entry.truth or truth
+    flipped = _FLIPPED in given.notes
     about = "For a file that lists each effect before its cause, or a matrix whose columns are the causes."
     if st.toggle("Flip every edge", flipped, help=about) != flipped:
-        _use_truth(workspace, _flip(_whole_truth(workspace) or truth))
+        _use_truth(workspace, _flip(given))
     about = "It lists only some regulators, so edges from the other variables are not counted as errors."
-    if st.toggle("This is a partial reference", is_partial, help=about) != is_partial:
-        _mark_partial(workspace, not is_partial)
+    if st.toggle("This is a partial reference", entry.partial_truth, help=about) != entry.partial_truth:
+        workspace.project.set_truth(given, partial=not entry.partial_truth)
+        st.rerun()
     with st.container(horizontal=True):
         st.download_button(
             "Download the true graph", partial(graph_bytes, truth, ".csv"), "truth.csv", "text/csv", on_click="ignore"
@@ -49,27 +48,11 @@ def _switches(workspace: Workspace, truth: Graph) -> None:
             _use_truth(workspace, None)
 
 
-def _whole_truth(workspace: Workspace) -> Graph | None:
-    return workspace.project.source.truth if workspace.project.source else None
-
-
 def _flip(truth: Graph) -> Graph:
     notes = [note for note in truth.notes if note != _FLIPPED] if _FLIPPED in truth.notes else [*truth.notes, _FLIPPED]
     return Graph.from_edges(((b, a) for a, b in truth.edges), truth.nodes, ((b, a) for a, b in truth.undirected), notes)
 
 
 def _use_truth(workspace: Workspace, truth: Graph | None) -> None:
-    """The data as read keep the whole truth, so that selecting other genes finds its edges again."""
-    data, source = require_data(workspace), workspace.project.source
-    matched = truth and match_truth(truth, data.variables)
-    workspace.use_data(replace(data, truth=matched), source and replace(source, truth=truth))
-    st.rerun()
-
-
-def _mark_partial(workspace: Workspace, is_partial: bool) -> None:
-    def marked(data: Dataset) -> Dataset:
-        return replace(data, origin={**data.origin, "partial_truth": is_partial})
-
-    source = workspace.project.source
-    workspace.use_data(marked(require_data(workspace)), source and marked(source))
+    workspace.project.set_truth(truth, partial=truth is not None and workspace.project.current.partial_truth)
     st.rerun()

@@ -10,7 +10,7 @@ from causal_core.errors import quoted
 from causal_core.io.archive import bundle
 from causal_core.io.tables.delimited import SEPARATORS
 from causal_core.io.text import source_name
-from causal_core.ui.data.opening import OpenFile, ask_for_files, open_file, read_file
+from causal_core.ui.data.opening import OpenFile, ask_for_files, open_file, read_file, refused_file
 from causal_core.ui.text import markdown_safe
 from causal_core.ui.workspace import Workspace
 
@@ -27,7 +27,7 @@ def upload_form(workspace: Workspace) -> None:
     if uploads := ask_for_files(workspace, "Data file", several=True, help=f"{_FORMATS}, gzipped or not."):
         source = uploads[0] if len(uploads) == 1 else bundle(uploads, f"{len(uploads)} files")
         read_file(workspace, OpenFile(source=source))
-    file = open_file(workspace)
+    file = refused_file(workspace) or open_file(workspace)
     if file and file.refusal:
         _refusal(workspace, file)
     elif workspace.project.data is None:
@@ -90,7 +90,7 @@ def _by_path(workspace: Workspace) -> None:
 def reading_switches(workspace: Workspace) -> None:
     """The decisions that are most often wrong, one click away: the orientation, the sheet and the matrix."""
     data, file = workspace.project.data, open_file(workspace)
-    if data is None or file is None or not file.gave(data):
+    if data is None or file is None:
         return
     for option, choices in data.origin.get("choices", {}).items():
         if len(choices) > 1:

@@ -50,9 +50,11 @@ def run_controls(workspace: Workspace, data: Dataset, method: Method) -> None:
             run = st.button("Run", type="primary", disabled=bool(refusal), width=140)
             run_all = st.button("Run all", help="Run every method that suits this data, and compare them in a table.")
     if run:
-        workspace.discover([method.name], seed=seed, device=device, **options)
+        workspace.discover({method.name: options}, seed=seed, device=device)
     if run_all:
-        workspace.discover(suitable_methods(data), seed=seed, device=device)
+        workspace.discover(
+            {name: options if name == method.name else {} for name in suitable_methods(data)}, seed=seed, device=device
+        )
     if run or run_all:
         st.session_state["awaiting graph"] = True
         st.rerun()

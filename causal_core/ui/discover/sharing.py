@@ -20,8 +20,8 @@ def follow_link(workspace: Workspace) -> None:
         return
     st.query_params.clear()
     with shown_errors():
-        link, current = read_link(query), workspace.project.data
-        if link.data and (current is None or current.origin != link.data.origin):
+        link = read_link(query)
+        if link.data:
             workspace.use_data(link.data)
         st.session_state["seed"] = link.seed
         if link.method:

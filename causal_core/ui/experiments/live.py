@@ -119,6 +119,6 @@ def _every_run(workspace: Workspace, sweep: Sweep, table: pd.DataFrame) -> None:
 def _open_run(workspace: Workspace, sweep: Sweep, point: int, method: str, seed: int) -> NoReturn:
     """A sweep keeps only scores. The same seed gives the same data and graph again."""
     workspace.use_data(simulate(**{**sweep.scenario, **sweep.points[point], "seed": seed}))
-    workspace.discover([method], seed=seed, **sweep.methods[method])
+    workspace.discover({method: sweep.methods[method]}, seed=seed)
     st.session_state["awaiting graph"] = True
     st.rerun()

@@ -1,0 +1,80 @@
+"""Changes to how the current data set is read, typed and prepared. Each starts from the table as read."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from causal_core.data.dataset import ColumnType, Dataset, retype
+from causal_core.errors import InputError
+from causal_core.io.text import Upload
+from causal_core.preparation.joins import add_sample_sheet, add_symbols
+from causal_core.preparation.pipeline import prepare
+from causal_core.project.project import Project
+
+JOINS = {"symbols": add_symbols, "sample_sheet": add_sample_sheet}
+
+
+def table_as_read(project: Project) -> Dataset:
+    data = project.source or project.data or project.current.data
+    if project.source is None and "preparation" in data.origin:
+        raise InputError("Only the prepared values of these data were saved. To change them, open their file again.")
+    return data
+
+
+def prepare_again(project: Project, options: Mapping[str, Any], source: Dataset | None = None) -> None:
+    """Prepare the table as read, or `source` in its place, with these keywords of `prepare`."""
+    source = source or table_as_read(project)
+    project.revise_data(_prepared(source, options), source)
+    project.current.preparation = dict(options)
+
+
+def attach(project: Project, kind: str, file: Upload) -> None:
+    """Join a "sample_sheet" or a table of "symbols" to the table as read."""
+    options = _options(project) | ({"symbols": file.name} if kind == "symbols" else {})
+    prepare_again(project, options, JOINS[kind](table_as_read(project), file))
+    project.current.attachments[kind] = file
+
+
+def set_types(project: Project, types: Mapping[str, ColumnType]) -> None:
+    retyped = retype(table_as_read(project), types)
+    if project.source:
+        prepare_again(project, _options(project), retyped)
+    else:
+        project.revise_data(retyped)
+
+
+def read_again(project: Project, data: Dataset) -> None:
+    """`data` is the same file read another way. What does not fit it is set aside until the next reading."""
+    entry = project.current
+    if not data.is_expression:
+        return project.revise_data(data)
+    for kind, file in entry.attachments.items():
+        try:
+            data = JOINS[kind](data, file)
+        except InputError:
+            data = data.with_notes(f'"{file.name}" does not fit the file when it is read this way, and is set aside.')
+    try:
+        prepared = _prepared(data, entry.preparation)
+    except InputError as error:
+        prepared = prepared_by_default(data)
+        if entry.preparation:
+            prepared = prepared.with_notes(f"Your choices for the preparation are set aside. {error}")
+    return project.revise_data(prepared, data)
+
+
+def prepared_by_default(data: Dataset) -> Dataset:
+    try:
+        return prepare(data)
+    except InputError as error:
+        return data.with_notes(f"Left unprepared. {error}")
+
+
+def _options(project: Project) -> dict[str, Any]:
+    """Those behind the data on screen."""
+    return dict(project.data.origin.get("preparation", {}).get("options", {})) if project.data else {}
+
+
+def _prepared(source: Dataset, options: Mapping[str, Any]) -> Dataset:
+    """A project file could name a path as its symbols or sample sheet, so only what is already joined is used."""
+    joined = source.genes is not None and options.get("symbols") in (False, *source.genes.columns)
+    safe = {name: value for name, value in options.items() if name not in JOINS or (name == "symbols" and joined)}
+    return prepare(source, **safe)
