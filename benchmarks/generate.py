@@ -16,7 +16,7 @@ import causal_core as cc
 from benchmarks.yardstick import DATA, fresh_seeds, peak_gb, timed
 from causal_core.evaluate.fidelity import two_sample_score
 from causal_core.generate.effects import dose_response, true_response, what_if
-from causal_core.generate.structure import reachable
+from causal_core.graphs.paths import reachable
 from causal_core.simulation.mechanisms import MECHANISMS
 from causal_core.simulation.noise import NOISES
 from causal_core.ui.links import link_query

@@ -6,16 +6,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from causal_core.generate.features import WAVE_BANDS, Scale, Term, is_skewed, waves
+from causal_core.generate.features import Term
 from causal_core.generate.quantiles import Quantiles
-from causal_core.generate.regression import Prior, Weights, fit_least_squares
+from causal_core.stats.bayesian_ridge import Prior, Weights, fit_least_squares
+from causal_core.stats.single_index import bent, fit_single_index
+from causal_core.stats.waves import Scale, is_skewed, waves
 
-BEND_WAVES = 14
-BEND_PRIOR = Prior(
-    np.arange(BEND_WAVES), WAVE_BANDS[:BEND_WAVES], np.zeros(BEND_WAVES, bool), np.full(BEND_WAVES, 30.0)
-)
-BEND_ROUNDS = 4
-LEAST_GAIN = 0.005
 SPREAD_WAVES = 5
 UNEVEN = 0.15
 """Where the log of the spread varies more than this, the centre is fitted again with weights."""
@@ -34,9 +30,7 @@ class Curve:
 
     def predict(self, design: np.ndarray, draw: int | None = None) -> tuple[np.ndarray, np.ndarray]:
         """The centre and the log of the spread."""
-        centre = self.index.predict(design, draw)
-        if self.bend:
-            centre += self.bend.predict(waves(centre, BEND_WAVES))
+        centre = bent(self.index.predict(design, draw), self.bend)
         return centre, self.spread.predict(_with_waves(design, centre)).clip(*self.spread_limits)
 
     def values(self, centre: np.ndarray, log_spread: np.ndarray, scores: np.ndarray) -> np.ndarray:
@@ -64,7 +58,7 @@ def _fit_on_scale(
     spread_prior = _spread_prior(prior, terms)
     log_spread, may_bend = np.zeros(len(values)), bool((terms == Term.LINE).sum() > 1)
     for _ in range(2):
-        centre = _fit_centre(design, target, centre_prior, np.exp(-log_spread), rng, may_bend=may_bend)
+        centre = fit_single_index(design, target, centre_prior, np.exp(-log_spread), rng, may_bend=may_bend)
         unit = float(np.median(np.abs(centre.residual))) + 1e-12
         size = np.abs(centre.residual) / unit
         spread, log_spread = _fit_spread(_with_waves(design, centre.fitted), size, log_spread, spread_prior, rng)
@@ -73,7 +67,7 @@ def _fit_on_scale(
     noise = centre.residual / (unit * np.exp(log_spread))
     curve = Curve(
         scale=scale,
-        index=centre.index,
+        index=centre.index.weights,
         bend=centre.bend,
         spread=spread,
         spread_limits=(log_spread.min(), log_spread.max()),
@@ -82,35 +76,6 @@ def _fit_on_scale(
     )
     stretch = 0 if scale.offset is None else np.log(values + scale.offset).mean()
     return -np.log(np.abs(noise).mean() * unit * scale.unit + 1e-300) - log_spread.mean() - stretch, curve, noise
-
-
-@dataclass(frozen=True, eq=False)
-class _Centre:
-    index: Weights
-    bend: Weights | None
-    fitted: np.ndarray
-    residual: np.ndarray
-    """Of each row, had it been left out."""
-
-
-def _fit_centre(
-    design: np.ndarray, target: np.ndarray, prior: Prior, trust: np.ndarray, rng: np.random.Generator, *, may_bend: bool
-) -> _Centre:
-    """Fit the index, then a bend to it, then the index through the bend (Gauss-Newton), for as long as that helps."""
-    index = fit_least_squares(design, target, prior, rng, trust)
-    best = _Centre(index.weights, None, index.fitted, target - index.left_out)
-    for attempts_left in reversed(range(BEND_ROUNDS if may_bend else 0)):
-        bend = fit_least_squares(waves(index.fitted, BEND_WAVES), target - index.fitted, BEND_PRIOR, rng, trust)
-        residual = (target - index.fitted - bend.left_out) / (1 - index.leverage)
-        if np.linalg.norm(trust * residual) > (1 - LEAST_GAIN) * np.linalg.norm(trust * best.residual):
-            break
-        best = _Centre(index.weights, bend.weights, index.fitted + bend.fitted, residual)
-        if attempts_left:
-            slope = 1 + (bend.weights.predict(waves(index.fitted + 0.01, BEND_WAVES)) - bend.fitted) / 0.01
-            slope = np.copysign(np.maximum(np.abs(slope), 0.2), slope)
-            aim = index.fitted + (target - best.fitted) / slope
-            index = fit_least_squares(design, aim, prior, rng, trust * np.abs(slope))
-    return best
 
 
 def _fit_spread(

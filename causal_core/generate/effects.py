@@ -10,10 +10,10 @@ import pandas as pd
 from causal_core.data.dataset import Dataset
 from causal_core.generate.columns import Column
 from causal_core.generate.model import Model
-from causal_core.generate.regression import DRAWS
 from causal_core.generate.structure import intervened
 from causal_core.graphs.paths import reachable
 from causal_core.simulation.scenario import simulate
+from causal_core.stats.bayesian_ridge import DRAWS
 
 ROWS = 4_000
 DOSES = 15

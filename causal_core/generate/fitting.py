@@ -11,7 +11,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from causal_core.generate.mechanism import Mechanism, fit_mechanism
-from causal_core.generate.table import Table
+from causal_core.generate.training_data import TrainingData
 from causal_core.jobs.compute import thread_count
 from causal_core.jobs.progress import OnProgress, Progress
 
@@ -30,7 +30,7 @@ class Variable:
 
 
 def fit_variables(
-    table: Table, families: Mapping[str, Sequence[str]], seed: int, device: str, progress: OnProgress
+    table: TrainingData, families: Mapping[str, Sequence[str]], seed: int, device: str, progress: OnProgress
 ) -> dict[str, Variable]:
     """`families` maps each variable to its parents. Work goes by name, so the column order cannot matter."""
     from causal_core.generate.noise import train_networks

@@ -16,7 +16,7 @@ from scipy.special import expit, ndtr, ndtri
 from causal_core.generate.columns import Column
 from causal_core.generate.curve import Curve, fit_curve
 from causal_core.generate.features import Basis, Term, coordinates
-from causal_core.generate.regression import Prior, Weights, fit_logistic
+from causal_core.stats.bayesian_ridge import Prior, Weights, fit_logistic
 
 CONTEXT = 16
 """How many numbers tell the diffusion about a row's parents."""

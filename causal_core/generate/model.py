@@ -17,7 +17,7 @@ from causal_core.errors import InputError, quoted
 from causal_core.generate.columns import Column
 from causal_core.generate.fitting import Variable, fit_variables
 from causal_core.generate.structure import admissible_dag, alternative_dags, respelled
-from causal_core.generate.table import training_table
+from causal_core.generate.training_data import training_data
 from causal_core.graphs.graph import Graph, GraphLike, as_graph
 from causal_core.jobs.compute import choose_device
 from causal_core.jobs.progress import OnProgress, Progress, ignore_progress
@@ -43,9 +43,12 @@ class Model:
     """Where the diffusions were trained."""
 
     def sample(self, rows: int = 1000, *, do: Mapping[str, Any] | None = None, seed: int = 0) -> pd.DataFrame:
-        """New rows in the data's own units and types. `do` sets variables, whatever their parents are.
+        """Draw new rows, in the data's own units, types and column order.
 
-        One seed gives the same noise with and without `do`, so only descendants change.
+        Args:
+            rows: How many to draw.
+            do: Variables to set whatever their causes are, each with its value or category, such as {"dose": 2.5}.
+            seed: One seed gives the same noise with and without `do`, so only the descendants of what is set change.
         """
         rows, most = _whole(rows, "rows", least=1), MAX_CELLS // len(self.variables)
         if rows > most:
@@ -133,9 +136,17 @@ class Model:
 def fit_model(
     data: DataLike, graph: GraphLike, *, seed: int = 0, device: str = "auto", progress: OnProgress | None = None
 ) -> Model:
-    """Fit a mechanism and a conditional diffusion for each variable, given its parents in `graph`."""
+    """Learn how each variable follows from its parents, so that `Model.sample` can draw new rows.
+
+    Args:
+        data: A `Dataset` or a pandas DataFrame, with a row for each sample.
+        graph: A `Result`, a `Graph`, a networkx DiGraph or a table of edges. It may have lines, but no cycle.
+        seed: The same seed gives the same model on the same device.
+        device: "auto", "cuda", "mps" or "cpu": where the diffusions are trained.
+        progress: Is called now and then with an object that has `fraction` and `message`.
+    """
     seed = _whole(seed, "seed", least=0)
-    table = training_table(as_dataset(data), seed)
+    table = training_data(as_dataset(data), seed)
     given = respelled(as_graph(graph), list(table.columns))
     dag, device = admissible_dag(given, list(table.columns)), choose_device(device)
     variables = fit_variables(table, dag.parents, seed, device, progress or ignore_progress)
@@ -152,7 +163,7 @@ def fit_alternatives(
     model: Model, data: DataLike, causes: Collection[str], progress: OnProgress = ignore_progress
 ) -> list[Model]:
     """A model for each other admissible direction of the plain lines at `causes`. Unchanged variables are shared."""
-    table, dags = training_table(as_dataset(data), model.seed), alternative_dags(model.graph, causes)[0]
+    table, dags = training_data(as_dataset(data), model.seed), alternative_dags(model.graph, causes)[0]
     models = []
     for done, dag in enumerate(dags):
         progress(Progress(done / len(dags), f"Direction {done + 1} of {len(dags)}"))

@@ -24,6 +24,7 @@ class Quantiles:
     def of(cls, noise: np.ndarray) -> Quantiles:
         rows = len(noise)
         values = np.sort(noise) + np.linspace(0, 1e-9, rows)  # strictly rising, so that the line has an inverse
+        # The median of each order statistic. The normal scores of ranks lie further in, and would fatten the tails.
         scores = ndtri((np.arange(rows) + 0.6) / (rows + 0.2))
         wanted = np.linspace(scores[0], scores[-1], min(FIRST_KNOTS, 2 + math.isqrt(rows) // 2))
         knots = np.unique(np.searchsorted(scores, wanted).clip(max=rows - 1)).tolist()

@@ -10,7 +10,7 @@ from causal_core.data.dataset import Dataset
 from causal_core.evaluate.fidelity import Fidelity, Score, assess, two_sample_score
 from causal_core.generate.effects import dose_response, mean_response, observed_response, true_response
 from causal_core.generate.model import BLOCK_ROWS, Model, fit_model
-from causal_core.generate.table import MIN_ROWS, modelled_frame
+from causal_core.generate.training_data import MIN_ROWS, modelled_frame
 from causal_core.io.export import csv_bytes, parquet_bytes
 from causal_core.jobs.progress import OnProgress, Progress, ignore_progress
 

@@ -13,7 +13,7 @@ from scipy.spatial import KDTree
 
 import causal_core as cc
 from causal_core.evaluate.fidelity import two_sample_score
-from causal_core.generate.structure import reachable
+from causal_core.graphs.paths import reachable
 
 
 def awkward(rows, seed=0):

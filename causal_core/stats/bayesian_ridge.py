@@ -49,37 +49,40 @@ class Weights:
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class RidgeFit:
     weights: Weights
     fitted: np.ndarray
     leverage: np.ndarray
     left_out: np.ndarray
     """Each row's prediction by a fit to the other rows. Never a feature: within a category it gives the target away."""
+    posterior: Posterior
 
 
 def fit_least_squares(
     design: np.ndarray, target: np.ndarray, prior: Prior, rng: np.random.Generator, trust: np.ndarray | None = None
-) -> Fit:
+) -> RidgeFit:
     """`target` should have a spread near 1. `trust` is each row's inverse noise scale, up to a factor."""
     trust = np.ones(len(target)) if trust is None else trust
-    posterior = _Posterior(design, target, trust, prior)
+    posterior = Posterior(design, target, trust, prior)
     posterior.maximise_evidence(EVIDENCE_ROUNDS, learn_noise=True)
     return posterior.finish(rng)
 
 
-def fit_logistic(design: np.ndarray, hits: np.ndarray, prior: Prior, rng: np.random.Generator) -> Fit:
+def fit_logistic(design: np.ndarray, hits: np.ndarray, prior: Prior, rng: np.random.Generator) -> RidgeFit:
     """The log-odds of `hits`, by iteratively reweighted least squares."""
     logit = np.zeros(len(hits))
     for _ in range(NEWTON_ROUNDS):
         chance = expit(logit)
         variance = np.maximum(chance * (1 - chance), 1e-4)
-        posterior = _Posterior(design, logit + (hits - chance) / variance, np.sqrt(variance), prior, noise=1.0)
+        posterior = Posterior(design, logit + (hits - chance) / variance, np.sqrt(variance), prior, noise=1.0)
         posterior.maximise_evidence(1, learn_noise=False)
         prior, logit = posterior.prior, posterior.fitted()
     return posterior.finish(rng)
 
 
-class _Posterior:
+class Posterior:
+    """Of the weights of the features that `prior` still has in play."""
+
     def __init__(
         self, design: np.ndarray, target: np.ndarray, trust: np.ndarray, prior: Prior, noise: float = 0.3
     ) -> None:
@@ -114,7 +117,7 @@ class _Posterior:
     def fitted(self) -> np.ndarray:
         return self.weights @ self.design[self.prior.features]
 
-    def finish(self, rng: np.random.Generator) -> Fit:
+    def finish(self, rng: np.random.Generator) -> RidgeFit:
         lower = np.linalg.cholesky(self.gram + np.diag(self.ridge))
         root = np.linalg.inv(lower)
         whitened = root @ self.design[self.prior.features]
@@ -122,4 +125,13 @@ class _Posterior:
         fitted = self.fitted()
         left_out = self.target - (self.target - fitted) / (1 - leverage)
         draws = self.weights + np.sqrt(self.noise) * rng.standard_normal((DRAWS, len(root))) @ root
-        return Fit(Weights(self.prior.features, self.weights, draws.astype(np.float32)), fitted, leverage, left_out)
+        weights = Weights(self.prior.features, self.weights, draws.astype(np.float32))
+        return RidgeFit(weights, fitted, leverage, left_out, self)
+
+    def weights_without(self, rows: np.ndarray) -> np.ndarray:
+        """The weights that the other rows give, under the same prior."""
+        weighted = self.design[np.ix_(self.prior.features, rows)] * self.trust[rows]
+        misfit = self.target[rows] * self.trust[rows] - self.weights @ weighted
+        return self.weights - np.linalg.solve(
+            self.gram - weighted @ weighted.T + np.diag(self.ridge), weighted @ misfit
+        )

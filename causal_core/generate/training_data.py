@@ -18,7 +18,7 @@ ENOUGH_COMPLETE = 0.5
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class TrainingData:
     columns: Mapping[str, Column]
     values: Mapping[str, np.ndarray]
     notes: tuple[str, ...]
@@ -51,7 +51,7 @@ def modelled_frame(data: Dataset) -> pd.DataFrame:
     return data.original_frame()[data.variables]
 
 
-def training_table(data: Dataset, seed: int) -> Table:
+def training_data(data: Dataset, seed: int) -> TrainingData:
     labels = [name for name, kind in data.types.items() if kind == "label"]
     _check_size(len(data.frame), len(data.types) - len(labels))
     frame = modelled_frame(data).iloc[np.random.default_rng(seed).permutation(len(data.frame))[:MAX_ROWS]]
@@ -70,7 +70,7 @@ def training_table(data: Dataset, seed: int) -> Table:
         notes.append(f"The model learned from {MAX_ROWS:,} of the {len(data.frame):,} rows, chosen at random.")
     if gaps := [name for name, count in known.items() if count < len(frame)]:
         notes.append(f"Cells are missing in {quoted(gaps)}. The model learns from the rest and generates none.")
-    return Table(columns, values, tuple(notes))
+    return TrainingData(columns, values, tuple(notes))
 
 
 def _check_size(rows: int, variables: int) -> None:
