@@ -27,6 +27,7 @@ def run(problem: Problem, options: PaireOptions) -> Estimate:
     with single_threaded_libraries():
         prediction = Predictor(
             network=network,
+            device=device,
             rounds=(options.rounds or _default_rounds(table)) if max(recipe.rounds) else 0,
             settled=0 if options.rounds else SETTLED,
             threshold=options.threshold,

@@ -35,6 +35,7 @@ class Predictor:
     """`known[i, j]` is 1 for a required edge i → j, 0 for a forbidden one, and otherwise NaN."""
 
     network: Network
+    device: str
     rounds: int
     settled: float = 0.0
     """Stop early once a round changes no pair's probability by this much."""
@@ -65,7 +66,10 @@ class Predictor:
 
     def _in_patches(self, table: CanonicalTable, known: np.ndarray) -> Prediction:
         """The patch that owns a variable scores the triples around it, and has one of two votes on its edges."""
-        needs, local = neighbourhoods(table), replace(self, threads=1, report=lambda fraction: None)
+        # Calls to a GPU from several threads crash on MPS (pytorch#197805), so there only the statistics share out.
+        together = self.device == "cpu"
+        local = replace(self, threads=1 if together else self.threads, report=lambda fraction: None)
+        needs = neighbourhoods(table)
         patches = cover(needs)
         inwards, outwards = np.full((2, table.size, table.size), np.nan)
 
@@ -80,7 +84,7 @@ class Predictor:
 
         with ThreadPoolExecutor(self.threads) as pool:
             scored = []
-            for part in pool.map(read, patches):
+            for part in pool.map(read, patches) if together else map(read, patches):
                 scored.append(part)
                 self.report(len(scored) / len(patches))
         triples, collides = map(np.concatenate, zip(*scored, strict=True))

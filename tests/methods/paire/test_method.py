@@ -1,3 +1,5 @@
+import threading
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,6 +7,8 @@ import pytest
 import causal_core as cc
 from causal_core.jobs.compute import THREADS_VARIABLE
 from causal_core.methods.paire import prediction
+from causal_core.methods.paire.statistics.table import CanonicalTable
+from causal_core.methods.paire.weights import load_network
 
 
 def drawn(result):
@@ -99,6 +103,17 @@ def test_a_wide_table_is_read_in_patches_and_keeps_all_children_of_a_hub(monkeyp
     monkeypatch.setattr(prediction, "MOST_AT_ONCE", 50)
     assert skeleton_f1(cc.simulate(variables=90, rows=500), rounds=3) > 0.9
     assert skeleton_f1(cc.simulate(graph="fork", variables=90, rows=500), rounds=3) > 0.9
+
+
+def test_patches_call_a_gpu_from_the_callers_thread_only(monkeypatch):
+    monkeypatch.setattr(prediction, "MOST_AT_ONCE", 50)
+    table = CanonicalTable.of(cc.simulate(variables=70, rows=200).frame.to_numpy(), np.zeros(70, int))
+    (network, _), callers = load_network(None, "cpu"), []
+    with network.widen.register_forward_hook(lambda *_: callers.append(threading.current_thread())):
+        predictor = prediction.Predictor(network=network, device="mps", rounds=0, threads=3)
+        predictor.predict(table, np.full((70, 70), np.nan))
+    assert len(callers) > 1
+    assert set(callers) == {threading.current_thread()}
 
 
 @pytest.mark.parametrize(("rows", "noted"), [(15, True), (200, False), (30_000, True)])
