@@ -10,6 +10,8 @@ from scipy.special import expit, ndtr, ndtri
 
 Kind = Callable[[np.ndarray, np.random.Generator], np.ndarray]
 
+MOST_LEVELS = 5
+"""Reading a file makes a column of numbers with at most so many values a category."""
 FARTHEST = 5
 """Scores are cut off here before they enter an exponent."""
 

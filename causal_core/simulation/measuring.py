@@ -77,7 +77,9 @@ def fill_gaps(values: np.ndarray, rng: Generator) -> None:
         variance, seen = 1 / precision[v, v], np.unique(variable)
         drawn = scores[v, gaps] - variance * precision[v] @ scores[:, gaps] + rng.normal(0, variance**0.5, len(gaps))
         drawn = variable.mean() + variable.std() * drawn
-        variable[gaps] = drawn if len(seen) > 5 else seen[np.abs(drawn[:, None] - seen).argmin(axis=1)]
+        variable[gaps] = (
+            drawn if len(seen) > columns.MOST_LEVELS else seen[np.abs(drawn[:, None] - seen).argmin(axis=1)]
+        )
 
 
 FLAWS: dict[str, Flaw] = {

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from causal_core.simulation.columns import MOST_LEVELS
 from causal_core.simulation.conditions import draw_conditions
 from causal_core.simulation.everyday import Family, everyday
 from causal_core.simulation.graphs import erdos_renyi, scale_free
@@ -106,7 +107,7 @@ def _code_categories(values: np.ndarray, rng: np.random.Generator) -> np.ndarray
     for v, variable in enumerate(values):
         if np.ptp(variable) == 0:
             variable[rng.integers(len(variable))] += 1
-        most = 8 if worded else 5
+        most = 8 if worded else MOST_LEVELS
         if len(set(variable[:30].tolist())) <= most and len(seen := np.unique(variable)) <= most:
             codes = rng.permutation(len(seen)) if worded and rng.random() < 0.7 else np.arange(len(seen))
             variable[:], levels[v] = codes[np.searchsorted(seen, variable)], len(seen)

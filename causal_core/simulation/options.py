@@ -30,4 +30,5 @@ class Scenario:
     hidden_causes: int = option(0, "Add unmeasured causes, each shared by two variables.", low=0, high=100)
     selection: bool = option(False, "Keep only the rows where two unconnected variables are high together.")
     measurement_error: float = option(0.0, "Noise added on measuring, in standard deviations.", low=0, high=10)
+    everyday_columns: bool = option(False, "Record the variables as counts, amounts, ratings, yes or no, and the like.")
     cancelling_paths: bool = option(False, "Make direct effects cancel indirect ones. Needs the linear mechanism.")

@@ -13,7 +13,7 @@ from causal_core.errors import InputError, counted, quoted
 from causal_core.graphs.graph import Graph, GraphLike, as_graph
 from causal_core.graphs.latent import hide
 from causal_core.options import check_options
-from causal_core.simulation import violations
+from causal_core.simulation import columns, violations
 from causal_core.simulation.graphs import MOTIFS, SHAPES
 from causal_core.simulation.mechanisms import LEVELS, MECHANISMS
 from causal_core.simulation.noise import NOISES
@@ -27,7 +27,7 @@ EdgeList = Sequence[Sequence[Any]]
 class Stream(IntEnum):
     """Each purpose has its own random stream, so that changing one setting leaves the rest alone."""
 
-    GRAPH, EQUATIONS, ROWS, SELECTION, MEASUREMENT = range(5)
+    GRAPH, EQUATIONS, ROWS, SELECTION, MEASUREMENT, KINDS = range(6)
 
     def of(self, scenario: Scenario) -> np.random.Generator:
         return np.random.default_rng([scenario.seed, self])
@@ -51,6 +51,8 @@ def simulate(
     named = {"graph": graph} if isinstance(graph, str) else {}
     settings = check_options(Scenario, named | settings, "The simulator")
     scenario = Scenario(**settings)
+    if scenario.everyday_columns and (scenario.standardise or scenario.mechanism == "discrete"):
+        raise InputError('Everyday columns have their own scales. Turn off standardising and the mechanism "discrete".')
     own_edges = None if named else _edge_rows(graph)
     drawn = _random_graph(scenario) if own_edges is None else _own_graph(graph, own_edges, nodes)
     _check_variables(drawn, scenario, hidden)
@@ -70,7 +72,7 @@ def simulate(
     extras = {key: value for key, value in given.items() if value}
     return Dataset(
         frame=frame,
-        types=dict.fromkeys(truth.nodes, "categorical" if scenario.mechanism == "discrete" else "continuous"),
+        types={name: "categorical" if frame[name].dtype.kind == "i" else "continuous" for name in truth.nodes},
         name=f"Simulated: {scenario.graph if named else 'own graph'}, {scenario.mechanism}, seed {scenario.seed}",
         truth=truth,
         notes=tuple(notes),
@@ -151,10 +153,10 @@ def _measure(
         return pd.DataFrame(system.draw(rows, Stream.ROWS.of(scenario), fixed), columns=system.graph.nodes)
 
     frame = draw({})
-    spread = frame.std(ddof=0).replace(0, 1)
+    mean, spread = frame.mean(), frame.std(ddof=0).replace(0, 1)
     categories = scenario.mechanism == "discrete"
     if scenario.standardise and not categories:
-        centre, unit = frame.mean(), spread
+        centre, unit = mean, spread
     else:
         centre, unit = 0 * spread, 0 * spread + 1
     if do:
@@ -170,5 +172,19 @@ def _measure(
         else:
             frame = frame + error * spread.to_numpy() * rng.normal(size=frame.shape)
         notes.append(f"Each value has a measurement error of {error:g} standard deviations.")
+    if scenario.everyday_columns:
+        scores = ((frame - mean) / spread / np.hypot(1, error))[list(truth.nodes)]
+        notes.append("Each column records its variable in an everyday way. Effects follow the unrecorded value.")
+        return _everyday_frame(scores, Stream.KINDS.of(scenario))
     frame = ((frame - centre) / unit)[list(truth.nodes)].reset_index(drop=True)
     return frame.astype(int) if categories else frame
+
+
+def _everyday_frame(scores: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+    """Columns with few values hold integers, which marks them as categories."""
+    recorded = {}
+    for name, stream in zip(scores, rng.spawn(scores.shape[1]), strict=True):
+        values = columns.draw_kind(stream)(scores[name].to_numpy(), stream)
+        few = len(np.unique(values)) <= columns.MOST_LEVELS and not (values % 1).any()
+        recorded[name] = values.astype(int if few else float)
+    return pd.DataFrame(recorded)

@@ -84,6 +84,17 @@ def test_each_broken_assumption_leaves_its_mark():
     assert abs(correlation([("a", "m"), ("m", "b"), ("a", "b")], cancelling_paths=True)) < 0.03
 
 
+def test_everyday_columns_record_the_same_rows_in_several_ways():
+    plain, recorded = (cc.simulate(variables=30, everyday_columns=everyday) for everyday in (False, True))
+    assert recorded.truth == plain.truth
+    assert recorded.frame.corrwith(plain.frame, method="spearman").min() > 0.15
+    distinct = recorded.frame.nunique()
+    assert (distinct.min(), distinct.max()) == (2, 1000)
+    assert [recorded.types[name] == "categorical" for name in distinct.index] == list(distinct <= 5)
+    with pytest.raises(cc.InputError, match="own scales"):
+        cc.simulate(mechanism="discrete", everyday_columns=True)
+
+
 def test_a_path_through_a_hidden_variable_is_an_edge_of_the_truth():
     assert cc.simulate("chain", hidden=["X2"]).truth.edges == (("X1", "X3"),)
 
