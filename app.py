@@ -3,6 +3,7 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
+from causal_core.ui.downloads import DOWNLOAD_ROUTE
 from causal_core.ui.gate import Gate
 from causal_core.ui.shell import show_current_page
 from causal_core.ui.visitors import lifespan
@@ -13,4 +14,4 @@ def main() -> None:
 
 
 # Streamlit finds this line by parsing the file, so it must keep this form.
-app = st.App(main, middleware=[Middleware(Gate)], lifespan=lifespan)
+app = st.App(main, routes=[DOWNLOAD_ROUTE], middleware=[Middleware(Gate)], lifespan=lifespan)

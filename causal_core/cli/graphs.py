@@ -26,6 +26,7 @@ def discover(
     seed: inputs.Seed = 0,
     device: inputs.Device = "auto",
     knowledge: Annotated[Path | None, typer.Option(help="A Tetrad knowledge file.")] = None,
+    fixed_first: Annotated[bool, typer.Option(help="Let nothing cause columns such as age, sex and genotype.")] = True,
     truth: Annotated[Path | None, typer.Option(help="A true graph to count the errors against.")] = None,
     out: Annotated[
         Path | None, typer.Option("--out", "-o", help="Write .csv, .tsv, .graphml, .dot, .dagitty, .svg or .html.")
@@ -51,7 +52,7 @@ def discover(
     if truth:
         data = replace(data, truth=match_truth(cc.read_graph(truth), data.frame.columns))
     known = cc.read_knowledge(knowledge) if knowledge else None
-    settings = {"seed": seed, "device": device, "knowledge": known, **options}
+    settings = {"seed": seed, "device": device, "knowledge": known, "fixed_first": fixed_first, **options}
     with progress_report() as progress:
         if stability:
             table = cc.stability(data, method, resamples=stability, scheduler=scheduler, progress=progress, **settings)
@@ -69,12 +70,15 @@ def discover(
                 f"Against the truth: {counted(report.errors, 'error')}, {report.counts['undecided']} undecided.",
             ]
         )
-    _write_result(data, result, out, ranking, project)
+    _write_result(data, result, out, ranking)
+    if project:
+        work = cc.Project(data=data, knowledge=known)
+        work.current.fixed_first = fixed_first
+        work.add_run(result)
+        cc.save_project(work, project)
 
 
-def _write_result(
-    data: "cc.Dataset", result: "cc.Result", out: Path | None, ranking: Path | None, saved: Path | None
-) -> None:
+def _write_result(data: "cc.Dataset", result: "cc.Result", out: Path | None, ranking: Path | None) -> None:
     if out:
         from causal_core.drawing.exports import export_bytes
         from causal_core.drawing.review import Review
@@ -85,10 +89,6 @@ def _write_result(
         write_table(result.edges, None)
     if ranking:
         write_table(result.ranking, ranking)
-    if saved:
-        project = cc.Project(data=data, knowledge=result.knowledge)
-        project.add_run(result)
-        cc.save_project(project, saved)
 
 
 def compare(

@@ -34,6 +34,7 @@ def stability(
     resamples: int = 50,
     seed: int = 0,
     knowledge: Knowledge | None = None,
+    fixed_first: bool = True,
     executor: Executor | None = None,
     scheduler: str | None = None,
     progress: OnProgress | None = None,
@@ -45,7 +46,8 @@ def stability(
     `pair` is the share of reruns that join the two, and `direction` the share that draw source → target as an
     arrow. Required edges are left out. The reruns go to `executor`, a Dask `scheduler`, or this machine's cores.
     """
-    tasks = stability_tasks(data, method, resamples=resamples, seed=seed, knowledge=knowledge, device=device, **options)
+    settings: dict[str, Any] = {"knowledge": knowledge, "fixed_first": fixed_first, "device": device, **options}
+    tasks = stability_tasks(data, method, resamples=resamples, seed=seed, **settings)
     report = progress or ignore_progress
     if executor is not None:
         return _on_executor(executor, tasks, report)
@@ -62,6 +64,7 @@ def stability_tasks(
     resamples: int,
     seed: int,
     knowledge: Knowledge | None,
+    fixed_first: bool = True,
     device: str = "auto",
     **options: Any,
 ) -> list[Callable[[], Drawn]]:
@@ -74,7 +77,8 @@ def stability_tasks(
         raise InputError(f"A stability check takes at least {FEWEST_ROWS} rows, and the data has {len(dataset.frame)}.")
     dataset = replace(dataset, truth=None, untransformed=None)
     seeds = np.random.default_rng(seed).integers(2**31, size=resamples).tolist()
-    return [partial(_rerun, dataset, method, own, knowledge=knowledge, device=device, **options) for own in seeds]
+    settings = {"knowledge": knowledge, "fixed_first": fixed_first, "device": device, **options}
+    return [partial(_rerun, dataset, method, own, **settings) for own in seeds]
 
 
 def _rerun(data: Dataset, method: str, seed: int, **settings: Any) -> Drawn:

@@ -81,6 +81,9 @@ class Result:
     options: Mapping[str, Any] = field(default_factory=dict)
     """The method's options that the caller set."""
     knowledge: Knowledge | None = None
+    """All that the run obeyed: the user's knowledge, and that `fixed` comes first."""
+    fixed: tuple[str, ...] = ()
+    """The columns, such as age and sex, that were taken to have no cause in the table."""
     seed: int = 0
     device: str = "cpu"
     seconds: float = 0.0

@@ -11,6 +11,7 @@ import pandas as pd
 from causal_core.data.columns import DESIGN_TYPES
 from causal_core.data.dataset import DataLike, Dataset, as_dataset
 from causal_core.errors import InputError
+from causal_core.graphs.fixed_columns import as_lines, fixed_columns, fixed_notes, put_first, still_fixed
 from causal_core.graphs.knowledge import Knowledge
 from causal_core.graphs.result import Result
 from causal_core.jobs.progress import OnProgress, ignore_progress
@@ -29,6 +30,7 @@ def discover(
     *,
     seed: int = 0,
     knowledge: Knowledge | None = None,
+    fixed_first: bool = True,
     device: str = "auto",
     progress: OnProgress | None = None,
     **options: Any,
@@ -40,12 +42,15 @@ def discover(
         method: "auto", "d3pm", "paire", "order", "regulators", "pc" or "ges".
         seed: The same seed gives the same result on the same device.
         knowledge: What came first, and the edges that are forbidden or required.
+        fixed_first: Whether columns such as age, sex, race and genotype come first. `knowledge` overrules it.
         device: "auto", "cuda", "mps" or "cpu", for the methods that run a network.
         progress: Is called now and then with an object that has `fraction` and `message`.
         **options: The method's own options.
     """
     dataset = as_dataset(data)
     entry, knowledge, options = check_request(dataset, method, seed, knowledge, options)
+    fixed = fixed_variables(dataset, knowledge) if fixed_first else []
+    knowledge = put_first(fixed, dataset.variables, knowledge)
     run = resolve_name(entry.run)
     started = time.perf_counter()
     problem, notes = screen(dataset, int(seed), keep_tails=entry.handles_tails)
@@ -62,20 +67,28 @@ def discover(
         edges = lean(edges, problem)
     result = Result(
         nodes=nodes,
-        edges=edges,
+        edges=as_lines(edges, fixed, knowledge),
         ranking=_permitted(estimate.ranking, knowledge),
         method=entry.name,
         hidden=estimate.hidden,
         chosen=estimate.chosen,
-        notes=(*notes, *estimate.notes, *settling_notes),
+        notes=(*fixed_notes(fixed), *notes, *estimate.notes, *settling_notes),
         options=options,
         knowledge=knowledge,
+        fixed=tuple(fixed),
         seed=problem.seed,
         device=estimate.device,
         seconds=time.perf_counter() - started,
         details=estimate.details,
     )
     return signed(result, dataset, problem)
+
+
+def fixed_variables(data: Dataset, knowledge: Knowledge | None = None) -> list[str]:
+    """Those that `fixed_first` puts first. A gene is never one, whatever it is called."""
+    if data.is_expression:
+        return []
+    return still_fixed(fixed_columns(data.frame, data.variables), data.variables, knowledge)
 
 
 def check_request(

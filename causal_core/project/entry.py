@@ -1,13 +1,13 @@
 """One data set of a project, with everything that belongs to it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from causal_core.data.dataset import Dataset
 from causal_core.errors import InputError
-from causal_core.graphs.graph import Edge, Graph
+from causal_core.graphs.graph import Graph
 from causal_core.graphs.knowledge import Knowledge
 from causal_core.graphs.matching import match_truth
 from causal_core.io.text import Upload
@@ -65,22 +65,4 @@ def fit_truth(truth: Graph, data: Dataset, source: Dataset | None) -> Graph:
         symbol_of = dict(zip(source.frame.columns, rename(source.genes, column)[0], strict=True))
     elif column and data.genes is not None and "id" in data.genes:
         symbol_of = dict(zip(data.genes["id"], data.frame.columns, strict=True))
-    return match_truth(_renamed(truth, symbol_of) if symbol_of else truth, data.variables)
-
-
-def _renamed(graph: Graph, names: Mapping[str, str]) -> Graph:
-    def name(node: str) -> str:
-        return names.get(node, node)
-
-    def ends(edge: Edge) -> Edge:
-        return name(edge[0]), name(edge[1])
-
-    facts: dict[str, Any] = {
-        fact: {ends(edge): value for edge, value in getattr(graph, fact).items()}
-        for fact in ("lags", "signs", "confidence", "direction")
-    }
-    return replace(
-        Graph.from_edges(map(ends, graph.edges), map(name, graph.nodes), map(ends, graph.undirected), graph.notes),
-        hidden={cause: tuple(map(name, children)) for cause, children in graph.hidden.items()},
-        **facts,
-    )
+    return match_truth(truth.renamed(symbol_of), data.variables)

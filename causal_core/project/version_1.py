@@ -9,6 +9,7 @@ from causal_core.data.dataset import Dataset
 from causal_core.graphs.graph import Graph
 from causal_core.graphs.knowledge import Knowledge
 from causal_core.graphs.result import Result, edge_rows, edge_table
+from causal_core.methods.signs import signed
 from causal_core.project.archive import ArchiveReader
 from causal_core.project.entry import Entry
 from causal_core.project.project import Project
@@ -31,7 +32,7 @@ def read_version_1(saved: dict[str, Any], archive: ArchiveReader) -> Project:
         used = datasets[run["data"]]
         if used not in entries:
             entries[used] = current if current and _prepared_from(used, source) else project.use_data(used)
-        entry, result = entries[used], _result(run, archive)
+        entry, result = entries[used], signed(_result(run, archive), used)
         entry.knowledge = result.knowledge
         facts = {fact: run[fact] for fact in _RUN_FACTS}
         project.runs.append(Run(result=result, entry=entry, data=used, source=entry.source, **facts))

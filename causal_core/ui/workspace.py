@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 
 from causal_core.data.dataset import Dataset
 from causal_core.errors import InputError
-from causal_core.io.text import Source
+from causal_core.io.text import Source, Upload
 from causal_core.jobs.job import Job, Task
 from causal_core.jobs.pool import Lane, Pool
 from causal_core.project.autosave import Autosave
@@ -46,6 +46,7 @@ class Workspace:
         """What pages keep for this visitor. One key per purpose keeps it bounded."""
         self.files: WeakKeyDictionary[Entry, Source] = WeakKeyDictionary()
         """The file behind each data set, so that it can be read again another way. A project does not save it."""
+        self.downloads: dict[str, Upload] = {}
         self.jobs: dict[str, Job] = {}
         self.attempts: list[Attempt] = []
         self.last_seen = time.monotonic()
@@ -109,7 +110,8 @@ class Workspace:
         """Run each method, with its options, on the current data. Results are kept whether or not anyone watches."""
         self._check_room(runs=len(methods))
         self.cancel_attempts()
-        self.attempts = [self._attempt(name, {"seed": seed, "device": device, **own}) for name, own in methods.items()]
+        settings = {"seed": seed, "device": device, "fixed_first": self.project.current.fixed_first}
+        self.attempts = [self._attempt(name, settings | dict(own)) for name, own in methods.items()]
 
     def cancel_attempts(self) -> None:
         for attempt in reversed(self.attempts):

@@ -14,6 +14,7 @@ from causal_core.io.export import csv_bytes
 from causal_core.methods.registry import METHODS
 from causal_core.simulation.scenario import simulate
 from causal_core.ui.charts import show_chart
+from causal_core.ui.downloads import download_button
 from causal_core.ui.experiments.curves import curves
 from causal_core.ui.experiments.setup import LOCAL_LIMITS, ROOM_LIMITS, check_size
 from causal_core.ui.navigation import go_to_while_polling
@@ -35,13 +36,8 @@ def start_controls(workspace: Workspace, sweep: Sweep) -> None:
     stated = ", ".join(f"{most:,} {name.replace('_', ' ')}" for name, most in limits.items())
     with st.container(horizontal=True, vertical_alignment="center"):
         start = st.button("Run", type="primary", width=140)
-        st.download_button(
-            "Download as a file",
-            sweep_toml(sweep),
-            "sweep.toml",
-            help="Run it with `causal-explorer sweep sweep.toml`, at any size.",
-            on_click="ignore",
-        )
+        about = "Run it with `causal-explorer sweep sweep.toml`, at any size."
+        download_button("Download as a file", lambda: sweep_toml(sweep), "sweep.toml", help=about)
         st.caption(f"{counted(sweep.size, 'run')}. The limits here are {stated}.")
     if start:
         check_size(sweep, limits)
