@@ -21,7 +21,7 @@ TABLE = pd.DataFrame(
         "remark": [f"seen on day {day}" for day in range(40)],
     }
 )
-TYPES = dict(zip(TABLE, ["continuous"] * 2 + ["categorical"] * 4 + ["label"] * 4, strict=True))
+TYPES = dict(zip(TABLE, ["continuous"] * 2 + ["categorical"] * 4 + ["label", "unit", "time", "label"], strict=True))
 
 
 def test_a_dataframe_is_typed_like_its_file():
