@@ -29,7 +29,9 @@ class Reading:
     genes_in_rows: bool | None = option(None, "Which way round an expression matrix lies.")
     sheet: str | None = option(None, "The Excel sheet.")
     layer: str | None = option(None, "The matrix of an h5ad file.")
-    types: tuple[str, ...] = option((), "COLUMN=continuous, COLUMN=categorical or COLUMN=label.")
+    types: tuple[str, ...] = option(
+        (), "COLUMN=TYPE: continuous, categorical, label, perturbed, condition, time or unit."
+    )
     missing: tuple[str, ...] = option((), "Further texts that mark a missing cell.")
     separator: str | None = option(None, 'The column separator, or "tab".')
     decimal: Literal[".", ","] | None = option(None, "The decimal mark.")
@@ -55,6 +57,7 @@ READING_AND_PREPARING = READING | {"Genes": Preparing}
 
 def read(file: Path | None, example: str | None, flags: Flags) -> Dataset:
     from causal_core.data.columns import TextAmongNumbersError
+    from causal_core.data.dataset import retype
     from causal_core.data.orientation import UnclearOrientationError
 
     if (file is None) == (example is None):
@@ -64,6 +67,8 @@ def read(file: Path | None, example: str | None, flags: Flags) -> Dataset:
     }
     if "types" in reading:
         reading["types"] = assignments(reading["types"], "--types")
+        if "sample_sheet" in flags:  # A type may be meant for one of its columns.
+            reading["sample_sheet"] = flags["sample_sheet"]
     if reading.get("separator") in ("tab", "\\t"):
         reading["separator"] = "\t"
     try:
@@ -72,13 +77,15 @@ def read(file: Path | None, example: str | None, flags: Flags) -> Dataset:
         raise InputError(f"{error} Pass --genes-in-rows or --no-genes-in-rows.") from None
     except TextAmongNumbersError as error:
         raise InputError(f"{error} Pass --missing TEXT or --types COLUMN=categorical.") from None
-    return data
+    return retype(data, reading["types"]) if file is None and "types" in reading else data
 
 
 def read_and_prepare(file: Path | None, example: str | None, flags: Flags) -> Dataset:
     steps = {
         described.name: flags[described.name] for described in describe_options(Preparing) if described.name in flags
     }
+    if "types" in flags and file is not None:
+        steps.pop("sample_sheet", None)
     if "keep" in steps:
         keep: dict[str, list[str]] = {}
         for condition in steps["keep"]:

@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal, get_args
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -45,7 +45,6 @@ class CellRules:
 
 def type_columns(table: pd.DataFrame, rules: CellRules) -> tuple[pd.DataFrame, dict[str, ColumnType], list[str]]:
     """The table with numbers in its number columns, each column's type, and notes."""
-    _check_types(rules.types, table.columns)
     table, notes = _mask_codes(table, rules.missing), list[str]()
     types: dict[str, ColumnType] = {}
     for name, dtype in table.dtypes.items():
@@ -53,8 +52,6 @@ def type_columns(table: pd.DataFrame, rules: CellRules) -> tuple[pd.DataFrame, d
         if not holds_numbers(dtype):
             table[name] = column = _convert(column, wanted, rules, notes)
         types[name] = wanted or infer_type(column)
-    if labels := [name for name, kind in types.items() if kind == "label" and name not in rules.types]:
-        notes.append(f"Set aside as labels (IDs, dates or free text), which no method models: {quoted(labels)}.")
     return table, types, notes
 
 
@@ -82,13 +79,6 @@ def _number_type(name: str, values: np.ndarray) -> ColumnType:
     return "categorical" if 2 <= len(np.unique(values)) <= min(MOST_NUMBERED_LEVELS, len(values) / 3) else "continuous"
 
 
-def _check_types(types: Mapping[str, str], names: pd.Index) -> None:
-    if unknown := [name for name in types if name not in names]:
-        raise InputError(f"A type was given for {quoted(unknown)}, but the columns are {quoted(names)}.")
-    if wrong := [kind for kind in types.values() if kind not in get_args(ColumnType)]:
-        raise InputError(f"There is no type {quoted(wrong)}. Choose from {quoted(get_args(ColumnType))}.")
-
-
 def _mask_codes(table: pd.DataFrame, missing: Collection[str]) -> pd.DataFrame:
     """A copy without the numbers, such as -999, that the user marked as missing."""
     codes = pd.to_numeric(pd.Series(list(missing), dtype=object), errors="coerce").dropna().tolist()
@@ -105,7 +95,9 @@ def _convert(column: pd.Series, wanted: ColumnType | None, rules: CellRules, not
         return column.astype(float)
     if wanted != "continuous" and (column.dtype.kind in "bmM" or isinstance(column.dtype, pd.CategoricalDtype)):
         return column
-    if wanted != "label" and not (wanted is None and names_an_id(str(column.name))):
+    if wanted not in ("label", "perturbed", "condition", "unit") and not (
+        wanted is None and names_an_id(str(column.name))
+    ):
         values, words = parse_numbers(_without_unit(column, notes), rules.decimal, rules.missing)
         numbers = values[~np.isnan(values)]
         measured = 2 * len(numbers) > words.sum() and len(np.unique(numbers)) > min(
@@ -148,6 +140,12 @@ def as_numbers(table: pd.DataFrame, rules: CellRules) -> pd.DataFrame:
 def as_text(column: pd.Series) -> pd.Series:
     """Trimmed strings, with "" for a missing cell."""
     return column.astype("string[pyarrow]").str.strip().fillna("").astype(object)
+
+
+def as_levels(column: pd.Series) -> pd.Series:
+    """The same, with 3.0 written as "3"."""
+    text = as_text(column)
+    return text.str.removesuffix(".0").astype(object) if column.dtype.kind == "f" else text
 
 
 def _whole_if_written_so(values: np.ndarray, column: pd.Series) -> np.ndarray:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, get_args
 
 import pandas as pd
 
 from causal_core.data.columns import (
+    DESIGN_TYPES,
     VARIABLE_TYPES,
     CellRules,
     ColumnType,
@@ -21,10 +22,12 @@ from causal_core.data.expression import Expression, split_table, tidy
 from causal_core.data.labels import names_an_id
 from causal_core.data.matrix import is_sparse
 from causal_core.data.orientation import ask_orientation, find_orientation, gene_names_first, has_gene_columns
-from causal_core.errors import InputError, counted
+from causal_core.data.proposals import propose
+from causal_core.data.times import as_dates, as_times
+from causal_core.errors import InputError, counted, quoted
 from causal_core.graphs.graph import Graph
 
-__all__ = ["ColumnType", "DataLike", "Dataset", "as_dataset", "from_expression", "from_table", "retype"]
+__all__ = ["ColumnType", "DataLike", "Dataset", "as_dataset", "from_expression", "from_table", "retype", "with_design"]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -63,6 +66,11 @@ class Dataset:
         columns = {name: table[name].array for name in names for table in tables if name in table}
         return pd.DataFrame(columns, index=self.frame.index)
 
+    @property
+    def design_types(self) -> dict[str, ColumnType]:
+        """The types of the columns and annotations that say how the rows came about."""
+        return {name: kind for name, kind in self.types.items() if kind in DESIGN_TYPES}
+
     def original_frame(self) -> pd.DataFrame:
         """`frame` in the units of the file."""
         return self.frame if self.untransformed is None else self.untransformed
@@ -80,6 +88,10 @@ def as_dataset(data: DataLike) -> Dataset:
         return data
     if not isinstance(data, pd.DataFrame):
         raise InputError(f"Data must be a Dataset or a pandas DataFrame, not {type(data).__name__}.")
+    return with_design(_from_frame(data, CellRules()), {})
+
+
+def _from_frame(data: pd.DataFrame, rules: CellRules) -> Dataset:
     if is_sparse(data):
         return from_expression(Expression(values=data))
     table = data.set_axis([str(name) for name in data.columns], axis=1)
@@ -88,8 +100,8 @@ def as_dataset(data: DataLike) -> Dataset:
     if table.index.inferred_type == "string" and table.index.is_unique:
         labelled = table.reset_index(names=str(table.index.name or ""), allow_duplicates=True)
         if find_orientation(labelled) == "genes in rows":
-            return from_table(labelled, CellRules(), genes_in_rows=True)
-    return from_table(table, CellRules(), genes_in_rows=find_orientation(gene_names_first(table)) == "genes in rows")
+            return from_table(labelled, rules, genes_in_rows=True)
+    return from_table(table, rules, genes_in_rows=find_orientation(gene_names_first(table)) == "genes in rows")
 
 
 def from_table(table: pd.DataFrame, rules: CellRules, genes_in_rows: bool | None = None) -> Dataset:
@@ -131,9 +143,77 @@ def from_expression(expression: Expression, genes_lay: str = "") -> Dataset:
     )
 
 
-def retype(data: Dataset, types: Mapping[str, ColumnType]) -> Dataset:
-    """The same table with some columns' types corrected."""
-    frame, every_type, _ = type_columns(data.frame, CellRules(types={**data.types, **types}))
+def with_design(data: Dataset, types: Mapping[str, ColumnType], settled: Collection[str] = ()) -> Dataset:
+    """Give freshly read data the user's design types, and propose others. The `settled` names stay as they are."""
+    indexed = _with_index_as_annotations(data)
+    unused = {name for name, kind in types.items() if data.is_expression and kind not in DESIGN_TYPES}
+    typed = _with_types(indexed, {name: kind for name, kind in types.items() if name not in unused})
+    tables = [typed.annotations, None if data.is_expression else typed.frame]
+    columns = pd.concat([table for table in tables if table is not None] or [typed.frame.iloc[:, :0]], axis=1)
+    decided = dict.fromkeys(settled, "label") | typed.design_types | dict(types)
+    values = typed.frame if data.is_expression else typed.frame[typed.variables]
+    for names, kind, note in list(propose(columns, decided, values, data.genes)):
+        typed = _with_types(typed, dict.fromkeys(names, kind)).with_notes(note)
+        decided |= dict.fromkeys(names, kind)
+    if indexed is not data and typed.annotations is not None:
+        idle = [name for name in typed.annotations if name not in typed.types and not _annotates(data, name)]
+        facts = typed.annotations.drop(columns=idle)
+        typed = replace(typed, annotations=facts if facts.shape[1] else None)
+    if labels := [name for name, kind in typed.types.items() if kind == "label" and name not in decided]:
+        return typed.with_notes(
+            f"Set aside as labels (IDs, dates or free text), which no method models: {quoted(labels)}."
+        )
+    return typed
+
+
+def _with_index_as_annotations(data: Dataset) -> Dataset:
+    """pandas keeps a series' dates, and a panel's units, in the index."""
+    index = data.frame.index
+    if index.nlevels == 1 and index.name is None and as_dates(index[:5].to_series()) is None:
+        return data
+    levels = {str(name or "date"): index.get_level_values(j).to_numpy() for j, name in enumerate(index.names)}
+    levels = {name: cells for name, cells in levels.items() if name not in data.frame and not _annotates(data, name)}
+    facts = pd.DataFrame(index=index) if data.annotations is None else data.annotations
+    spelled = {name: as_text(pd.Series(cells)).to_numpy() for name, cells in levels.items() if cells.dtype == object}
+    return replace(data, annotations=facts.assign(**levels | spelled))
+
+
+def _annotates(data: Dataset, name: str) -> bool:
+    return data.annotations is not None and name in data.annotations
+
+
+def _with_types(data: Dataset, types: Mapping[str, ColumnType]) -> Dataset:
+    """An annotation has a type only if that says how the rows came about."""
+    if wrong := [kind for kind in types.values() if kind not in get_args(ColumnType)]:
+        raise InputError(f"There is no type {quoted(wrong)}. Choose from {quoted(get_args(ColumnType))}.")
+    if unknown := [name for name in types if name not in data.frame and not _annotates(data, name)]:
+        facts = [] if data.annotations is None else list(data.annotations)
+        known = f"the columns are {quoted([*facts, *data.frame.columns])}"
+        advice = " If it is in a sample sheet, give the sheet as well." if data.is_expression else ""
+        raise InputError(f"A type was given for {quoted(unknown)}, but {known}.{advice}")
+    every_type = {
+        name: kind for name, kind in {**data.types, **types}.items() if name in data.frame or kind in DESIGN_TYPES
+    }
+    typed = replace(data, types=every_type)
+    if "time" in types.values():
+        as_times(typed.design("time"))  # Refuse now what could not be read later.
+    return typed
+
+
+def retype(data: DataLike, types: Mapping[str, ColumnType]) -> Dataset:
+    """The same data with some types corrected.
+
+    Args:
+        data: A Dataset or a DataFrame.
+        types: The new type of each column or sample annotation, as for `read_data`. An annotation that is given
+            "label" no longer says how the rows came about.
+    """
+    if isinstance(data, pd.DataFrame):
+        return with_design(_from_frame(data, CellRules(types=types)), types)
+    typed, frame = _with_types(as_dataset(data), types), data.frame.copy(deep=False)
+    changed = [name for name, kind in types.items() if name in frame and kind != data.types[name]]
+    for name, column in type_columns(frame[changed], CellRules(types=types))[0].items():
+        frame[name] = column
     origin = {**data.origin, "types": {**data.origin.get("types", {}), **types}}
     notes = (f'Set the type of "{name}" to {kind}.' for name, kind in types.items())
-    return replace(data, frame=frame, types=every_type, origin=origin).with_notes(*notes)
+    return replace(typed, frame=frame, origin=origin).with_notes(*notes)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from causal_core.data.columns import CellRules, as_numbers, as_text, holds_numbers, make_unique
+from causal_core.data.columns import DESIGN_TYPES, CellRules, as_numbers, as_text, holds_numbers, make_unique
 from causal_core.data.labels import EXCEL_DATE, GENE_HEADER, gene_evidence, names_a_sample_fact, names_an_id
 from causal_core.data.matrix import column_moments
 from causal_core.data.numbers import MISSING, parse_numbers
@@ -36,10 +36,10 @@ class Expression:
 def split_table(table: pd.DataFrame, genes_in_rows: bool, rules: CellRules) -> Expression:
     """The first column names the rows, unless it holds measurements. Other columns of text are annotations."""
     first = table.iloc[:, 0]
-    measured = first.dtype.kind == "f" or (
-        holds_numbers(first.dtype) and not genes_in_rows and not names_an_id(table.columns[0])
-    )
-    if not measured:
+    header = table.columns[0]
+    measured = first.dtype.kind == "f" or (holds_numbers(first.dtype) and not genes_in_rows and not names_an_id(header))
+    describes = not genes_in_rows and (rules.types.get(header) in DESIGN_TYPES or first.nunique() <= len(first) / 2)
+    if not measured and not describes:
         table = table.iloc[:, 1:].set_axis(pd.Index(as_text(first).to_numpy()))
     is_fact = np.array([_is_fact(table, j, dtype, genes_in_rows, rules) for j, dtype in enumerate(table.dtypes)], bool)
     facts, values = table.loc[:, is_fact], as_numbers(table.loc[:, ~is_fact] if is_fact.any() else table, rules)
@@ -53,11 +53,11 @@ def split_table(table: pd.DataFrame, genes_in_rows: bool, rules: CellRules) -> E
 
 def _is_fact(table: pd.DataFrame, position: int, dtype: np.dtype, genes_in_rows: bool, rules: CellRules) -> bool:
     name = table.columns[position]
-    if name in rules.types:
+    if name in rules.types and not (genes_in_rows and rules.types[name] in DESIGN_TYPES):
         return rules.types[name] != "continuous"
     if genes_in_rows and (GENE_FACT.fullmatch(name) or GENE_HEADER.fullmatch(name)):
         return True
-    if not genes_in_rows and names_a_sample_fact(name):
+    if not genes_in_rows and (names_a_sample_fact(name) or (name and names_an_id(name.lower()) and not name.isupper())):
         return True
     if holds_numbers(dtype) or dtype.kind in "iuf":
         return False

@@ -14,7 +14,8 @@ SAMPLE_HEADER = re.compile(
 )
 _SAMPLE_FACT = re.compile(
     r"(batch|plate|lane|cluster|replicate|cell[ _.]?type)([ _.]?id)?|age|sex|(pseudo)?time|day|dose|class|label"
-    r"|condition|treatment|louvain|leiden|seurat_clusters",
+    r"|condition|treatment|louvain|leiden|seurat_clusters|series"
+    r"|time[ _.]?(point|step)|step|hours?|days|weeks?|visit|perturbed",
     re.I,
 )
 GENE_HEADER = re.compile(

@@ -10,7 +10,7 @@ from typing import IO
 import pandas as pd
 
 from causal_core.data.columns import CellRules
-from causal_core.data.dataset import ColumnType, Dataset, from_expression, from_table
+from causal_core.data.dataset import ColumnType, Dataset, from_expression, from_table, with_design
 from causal_core.data.expression import split_table, tidy_facts
 from causal_core.data.numbers import Decimal
 from causal_core.errors import InputError, counted, quoted
@@ -18,6 +18,7 @@ from causal_core.io.archive import Members, archive_members, folder_members
 from causal_core.io.expression.gct import is_gct, read_gct
 from causal_core.io.expression.geo import is_geo, read_geo
 from causal_core.io.expression.tenx import find_matrices, read_tenx
+from causal_core.io.sample_sheet import TableLike, join_sample_sheet, table_reference
 from causal_core.io.separators import SEPARATORS
 from causal_core.io.tables.delimited import Dialect, RawTable, read_delimited, table_text
 from causal_core.io.tables.margins import trim
@@ -54,6 +55,7 @@ def read_data(
     separator: str | None = None,
     decimal: Decimal | None = None,
     header: bool | None = None,
+    sample_sheet: TableLike | None = None,
 ) -> Dataset:
     """Read a table or an expression matrix.
 
@@ -70,6 +72,7 @@ def read_data(
         separator: What stands between cells: a comma, semicolon, tab, bar or space.
         decimal: The decimal mark, "." or ",".
         header: Whether the first row names the columns.
+        sample_sheet: A file or DataFrame with a row for each sample, whose columns become the annotations.
 
     Raises:
         InputError: The file cannot be read, or could mean two things. The message says what to do.
@@ -95,6 +98,10 @@ def read_data(
     for option, value in (("sheet", sheet), ("layer", layer)):
         if value is not None and option not in data.origin.get("choices", {}):
             raise InputError(f'"{name}" has no {option}s to choose from. Leave that option out.')
+    if sample_sheet is not None:
+        data = join_sample_sheet(data, sample_sheet)
+        reading["sample_sheet"] = table_reference(sample_sheet)
+    data = with_design(data, types or {})
     given = {option: value for option, value in reading.items() if value is not None}
     return replace(data, name=name, origin={"file": name, "reading": given, **data.origin})
 
@@ -160,7 +167,7 @@ def _read_text(text: str, wishes: _Wishes) -> Dataset:
         return _from_table(table, wishes, samples)
     if is_gct(text):
         table, samples, gene_facts = read_gct(text)
-        rules = replace(wishes.rules, types=dict.fromkeys(gene_facts, "label"))
+        rules = replace(wishes.rules, types={**wishes.rules.types, **dict.fromkeys(gene_facts, "label")})
         return _from_table(table, replace(wishes, rules=rules), samples)
     return _from_table(trim(read_delimited(text, wishes.dialect)), wishes)
 

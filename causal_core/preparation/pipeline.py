@@ -18,9 +18,10 @@ from causal_core.data.matrix import column_blocks, column_moments, dense
 from causal_core.errors import InputError, counted, quoted
 from causal_core.graphs.graph import Edge, Graph
 from causal_core.graphs.matching import match_truth
+from causal_core.io.sample_sheet import TableLike, table_name, table_reference
 from causal_core.preparation import selection
 from causal_core.preparation.adjustment import adjust, default_adjustments
-from causal_core.preparation.joins import TableLike, add_sample_sheet, add_symbols, table_name
+from causal_core.preparation.joins import add_sample_sheet, add_symbols
 from causal_core.preparation.scale import Transform, are_scaled, plan_transform, survey
 from causal_core.preparation.symbols import default_symbol_column, rename
 
@@ -73,9 +74,7 @@ def prepare(
     prepared, steps, adjusted = _run(data, symbol_column, **options)
     for name, table in (("symbols", symbols), ("sample_sheet", sample_sheet)):
         if table is not None:
-            options[name] = (
-                os.fspath(table) if isinstance(table, str | os.PathLike) else table is not False and table_name(table)
-            )
+            options[name] = table is not False and table_reference(table)
     record = {"options": options, "steps": steps, "adjusted_for": adjusted, "symbols": symbol_column}
     return replace(prepared, origin={**data.origin, "preparation": record}).with_notes(*steps)
 
@@ -97,18 +96,18 @@ def as_expression(data: Dataset) -> Dataset:
     if data.is_expression:
         return data
     numbers = [
-        name for name, dtype in data.frame.dtypes.items() if holds_numbers(dtype) and data.types[name] != "label"
+        name for name in data.variables if holds_numbers(data.frame[name].dtype) and not names_a_sample_fact(name)
     ]
-    numbers = [name for name in numbers if not names_a_sample_fact(name)]
     if len(numbers) < 2:
         raise InputError("Expression data need at least two columns of numbers.")
     facts = tidy_facts(data.frame.drop(columns=numbers), data.frame.index)
     notes = [f"Took {quoted(facts.columns)} as facts about the samples."] if facts.shape[1] else []
+    facts = facts if data.annotations is None else pd.concat([data.annotations, facts], axis=1)
     return replace(
         data,
         frame=data.frame[numbers],
-        types=dict.fromkeys(numbers, "continuous"),
-        annotations=facts if facts.shape[1] else data.annotations,
+        types={**dict.fromkeys(numbers, "continuous"), **data.design_types},
+        annotations=facts if facts.shape[1] else None,
         genes=pd.DataFrame(index=pd.Index(numbers)),
     ).with_notes(*notes)
 
@@ -153,7 +152,7 @@ def _run(
     prepared = replace(
         data,
         frame=pd.DataFrame(values, **labels, copy=False),
-        types=dict.fromkeys(names[kept], "continuous"),
+        types={**dict.fromkeys(names[kept], "continuous"), **data.design_types},
         annotations=annotations,
         genes=data.genes.iloc[kept]
         .assign(**{"id": data.genes.index[kept]} if symbol_column else {})
