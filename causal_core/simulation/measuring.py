@@ -57,9 +57,9 @@ def coarsen(values: np.ndarray, rng: Generator) -> None:
 def add_outliers(values: np.ndarray, rng: Generator) -> None:
     """Wild cells or whole wild rows, mostly too mild for screening to be sure of."""
     rate, whole_rows = rng.uniform(0.002, 0.02), rng.random() < 0.4
-    wild = rng.random(values.shape[1]) < rate
+    wild = np.less(rng.random(values.shape[1]), rate)
     for variable in values:
-        wild = wild if whole_rows else rng.random(len(variable)) < rate
+        wild = wild if whole_rows else np.less(rng.random(len(variable)), rate)
         if len(np.unique(variable)) > 12:
             variable[wild] += variable.std() * rng.normal(0, 5, wild.sum())
 
