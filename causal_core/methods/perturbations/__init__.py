@@ -1,0 +1,1 @@
+"""Learn from rows that were perturbed, or measured under several conditions."""
