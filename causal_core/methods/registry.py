@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pkgutil import resolve_name
+from typing import Literal
 
 from causal_core.errors import InputError, quoted
 
@@ -21,6 +22,8 @@ class Method:
     fits_curves: bool = False
     handles_tails: bool = False
     """Whether it wants skewed values and outliers left as they are."""
+    perturbations: Literal["none", "hard", "any"] = "none"
+    """The kinds that it learns from. With "none" it runs on the control rows."""
     estimate_seconds: str | None = None
     """The path of a function (rows, variables) -> seconds on two cores, in an equally light module."""
 
@@ -37,6 +40,7 @@ METHODS = {
     for method in (
         Method(
             name="auto",
+            perturbations="any",
             label="Auto",
             assumes="Looks at the data, runs what suits them, and says why.",
             run=f"{_HERE}.auto.method:run",
@@ -46,6 +50,7 @@ METHODS = {
         ),
         Method(
             name="d3pm",
+            perturbations="any",
             label="D³PM",
             assumes="A diffusion model. Each variable is a curve of its causes, plus noise.",
             run=f"{_HERE}.d3pm.method:run",
@@ -67,6 +72,7 @@ METHODS = {
         ),
         Method(
             name="order",
+            perturbations="any",
             label="Order search",
             assumes="Seeks the best causal order. Effects add up; any column type.",
             run=f"{_HERE}.order.method:run",
@@ -76,6 +82,7 @@ METHODS = {
         ),
         Method(
             name="regulators",
+            perturbations="any",
             label="Regulators",
             assumes="Ranks regulator → target pairs. For many genes and few samples.",
             run=f"{_HERE}.regulators.method:run",
@@ -95,6 +102,7 @@ METHODS = {
         ),
         Method(
             name="ges",
+            perturbations="hard",
             label="GES",
             assumes="Classic greedy search. Straight lines, or all categories.",
             run=f"{_HERE}.classic.method:run_ges",

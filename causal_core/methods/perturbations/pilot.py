@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from causal_core.methods.perturbations.environments import Environments
+from causal_core.data.environments import Environments
 from causal_core.methods.protocol import Problem
 from causal_core.stats.scores.local import make_score
 from causal_core.stats.search.orders import Found, search
@@ -30,7 +30,11 @@ class Pilot:
 
 
 def fit_pilot(
-    problem: Problem, environments: Environments, splines: int, cut: np.ndarray | None = None, start: Pilot | None = None
+    problem: Problem,
+    environments: Environments,
+    splines: int,
+    cut: np.ndarray | None = None,
+    start: Pilot | None = None,
 ) -> Pilot:
     """`cut` is environments × variables: True where a mechanism was replaced. Other targets are only shifted."""
     variables = len(problem.names)

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from causal_core.data.environments import Environments
 from causal_core.errors import InputError, counted, quoted
 from causal_core.graphs.graph import Edge
 from causal_core.graphs.result import ARROW
 from causal_core.jobs.progress import Progress
-from causal_core.methods.perturbations.environments import Environments
 from causal_core.methods.perturbations.pilot import FEWEST_ROWS
 from causal_core.methods.perturbations.summary import describe, rank_unmeasured
 from causal_core.methods.perturbations.survey import Survey, survey
@@ -35,7 +35,7 @@ def run_across(run: Run, method: Method, problem: Problem, environments: Environ
     if len(environments.batches) > 1:
         shifts = environments.batch_shifts(environments.means(problem.values))
         problem = _less(problem, shifts[environments.codes])
-        notes.append(f"Compared rows within {len(environments.batches):,} conditions, since any variable may shift there.")
+        notes.append(f"Compared rows within {len(environments.batches):,} conditions, as any variable may shift.")
     if environments.is_control.all() or method.perturbations == "none":
         problem, environments, more = _controls(problem, environments, method)
         estimate = _with_setting(run, problem, environments.codes)
@@ -50,7 +50,9 @@ def run_across(run: Run, method: Method, problem: Problem, environments: Environ
     else:
         problem = _allowed_for(found)
         estimate = _with_setting(run, _bound(problem, found), environments.codes)
-    estimate = rank_unmeasured(replace(estimate, directions={**estimate.directions, **_directions(estimate, found)}), found)
+    estimate = rank_unmeasured(
+        replace(estimate, directions={**estimate.directions, **_directions(estimate, found)}), found
+    )
     table, more = describe(found)
     details = {**estimate.details, "perturbations": table}
     return replace(estimate, notes=(*notes, *more, *estimate.notes), details=details), problem
@@ -74,7 +76,9 @@ def _controls(problem: Problem, environments: Environments, method: Method) -> t
         raise InputError(f"{cannot}, and these data have only {counted(len(kept), 'control row')}. {remedy}")
     values, levels = problem.values[kept], problem.levels.copy()
     if (constant := np.ptp(values, axis=0) == 0).any():
-        raise InputError(f"{cannot}, and the controls never vary in {quoted(np.array(problem.names)[constant])}. {remedy}")
+        raise InputError(
+            f"{cannot}, and the controls never vary in {quoted(np.array(problem.names)[constant])}. {remedy}"
+        )
     for j in np.flatnonzero(levels).tolist():
         present, values[:, j] = np.unique(values[:, j], return_inverse=True)
         levels[j] = len(present)
@@ -138,7 +142,9 @@ def _with_setting(run: Run, problem: Problem, codes: np.ndarray) -> Estimate:
         )
     )
     details = {name: _without_setting(table) for name, table in estimate.details.items()}
-    return replace(estimate, edges=_without_setting(estimate.edges), ranking=_without_setting(estimate.ranking), details=details)
+    return replace(
+        estimate, edges=_without_setting(estimate.edges), ranking=_without_setting(estimate.ranking), details=details
+    )
 
 
 def _without_setting(table: pd.DataFrame) -> pd.DataFrame:

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from causal_core.errors import counted, listed
+from causal_core.methods.perturbations.movement import has_moved
 from causal_core.methods.perturbations.survey import Survey
 from causal_core.methods.protocol import Estimate
-from causal_core.methods.perturbations.movement import has_moved
 
 COLUMNS = ["target", "condition", "rows", "shift", "moved", "hard", "also_shifts"]
 
@@ -21,13 +21,17 @@ def describe(found: Survey) -> tuple[pd.DataFrame, list[str]]:
     for e, targets in enumerate(environments.targets):
         others = ", ".join(names[j] for j in np.flatnonzero(bench.pilot.shifted[e]))
         for target in targets:
-            shift, hard = (bench.shifts[e, place[target]], found.cut[e, place[target]]) if target in place else (np.nan, False)
+            shift, hard = (
+                (bench.shifts[e, place[target]], found.cut[e, place[target]]) if target in place else (np.nan, False)
+            )
             moved = bool(has_moved(shift, sizes[e]) or (hard and not found.blunt))
             rows.append((target, environments.conditions[e], sizes[e], shift, moved, hard, others))
     table = pd.DataFrame(rows, columns=COLUMNS)
 
     perturbed = ~environments.is_control
-    notes = [f"Used {counted(sizes[perturbed].sum(), 'perturbed row')}, with {counted(table['target'].nunique(), 'target')}."]
+    notes = [
+        f"Used {counted(sizes[perturbed].sum(), 'perturbed row')}, with {counted(table['target'].nunique(), 'target')}."
+    ]
     measured = table[table["target"].isin(names)].groupby("target")["moved"].any()
     if not measured.all():
         notes.append(f"The measured level of {listed(measured.index[~measured])} hardly moved when it was perturbed.")
@@ -38,7 +42,9 @@ def describe(found: Survey) -> tuple[pd.DataFrame, list[str]]:
             "causes. If it is not, an arrow out of it may be the wrong way round."
         )
     elif len(stray := table[(table["also_shifts"] != "") & table["target"].isin(names)]):
-        notes.append(f"Allowed for other variables that shift with the perturbation of {listed(stray['target'].unique())}.")
+        notes.append(
+            f"Allowed for other variables that shift with the perturbation of {listed(stray['target'].unique())}."
+        )
     return table, notes
 
 
@@ -54,7 +60,11 @@ def rank_unmeasured(estimate: Estimate, found: Survey) -> Estimate:
     if not rows:
         return estimate
     drawn = estimate.ranking["score"][: len(estimate.edges)]
-    added = pd.DataFrame(rows, columns=["source", "target", "score"]).groupby(["source", "target"], as_index=False).max()
+    added = (
+        pd.DataFrame(rows, columns=["source", "target", "score"]).groupby(["source", "target"], as_index=False).max()
+    )
     added["score"] *= 2 * (drawn.median() if len(drawn) else 1) / (1 + added["score"])
-    ranking = pd.concat([estimate.ranking, added]).sort_values("score", ascending=False, kind="stable", ignore_index=True)
+    ranking = pd.concat([estimate.ranking, added]).sort_values(
+        "score", ascending=False, kind="stable", ignore_index=True
+    )
     return replace(estimate, ranking=ranking)

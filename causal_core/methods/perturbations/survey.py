@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from causal_core.data.environments import Environments
 from causal_core.methods.order.shape import shows_curvature
-from causal_core.methods.perturbations.environments import Environments
 from causal_core.methods.perturbations.pilot import MOST_GRAM_CELLS, SPLINES, Pilot, fit_pilot
 from causal_core.methods.perturbations.trials import Bench, Trial
 from causal_core.methods.protocol import Problem

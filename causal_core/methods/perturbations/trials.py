@@ -13,7 +13,7 @@ import numpy as np
 from scipy.stats import norm
 from scipy.stats import t as student
 
-from causal_core.methods.perturbations.environments import Environments
+from causal_core.data.environments import Environments
 from causal_core.methods.perturbations.pilot import FEWEST_ROWS, Pilot
 from causal_core.methods.protocol import Problem
 from causal_core.stats.bases import basis

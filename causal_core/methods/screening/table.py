@@ -9,6 +9,7 @@ import pandas as pd
 
 from causal_core.data.columns import DESIGN_TYPES
 from causal_core.data.dataset import Dataset
+from causal_core.data.environments import Environments
 from causal_core.errors import InputError, counted, quoted
 
 FEWEST_ROWS = 10
@@ -26,6 +27,8 @@ class Screened:
     """Each row's position in the data set."""
     notes: list[str] = field(default_factory=list)
     ranked: dict[str, tuple[np.ndarray, np.ndarray]] = field(default_factory=dict)
+    environments: Environments | None = None
+    """Of all the data set's rows."""
 
     @classmethod
     def of(cls, data: Dataset) -> Screened:
@@ -40,6 +43,7 @@ class Screened:
         values = np.zeros((len(data.frame), len(names)), order="F")
         values[:, numbers] = _as_numbers(data.frame[names[numbers]])
         table = cls(values, names, np.zeros(len(names), np.int64), np.arange(len(values)))
+        table.environments = Environments.of_data(data)
         for j in np.flatnonzero(kinds == "categorical").tolist():
             column = data.frame[names[j]]
             table.recode(j, column.replace([np.inf, -np.inf], np.nan) if column.dtype.kind == "f" else column)
@@ -51,6 +55,25 @@ class Screened:
         table._mark_infinities()
         table._avoid_overflow()
         return table
+
+    def perturbed(self) -> np.ndarray:
+        """A mask of the perturbed rows. However far they lie from the rest, they are no outliers."""
+        if self.environments is None:
+            return np.zeros(len(self.values), bool)
+        return ~self.environments.is_control[self.environments.codes[self.rows]]
+
+    def levelled(self) -> np.ndarray:
+        """`values` with every environment moved to the same median, since a shift between them is no long tail."""
+        if self.environments is None:
+            return self.values
+        frame, codes = pd.DataFrame(self.values), self.environments.codes[self.rows]
+        shifts = (frame.groupby(codes).transform("median") - frame.median()).fillna(0).to_numpy()
+        return self.values - shifts * (np.bincount(codes)[codes] >= FEWEST_ROWS)[:, None] * (self.levels == 0)
+
+    def usual(self) -> np.ndarray:
+        """The rows by which to judge a column's shape: the levelled controls, or all where those are few."""
+        perturbed, values = self.perturbed(), self.levelled()
+        return values[~perturbed] if perturbed.any() and (~perturbed).sum() >= 10 * FEWEST_ROWS else values
 
     def recode(self, j: int, column: pd.Series | np.ndarray) -> None:
         """Number a column's categories from 0, with none unused."""

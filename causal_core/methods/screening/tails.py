@@ -25,17 +25,16 @@ def _quantiles(values: np.ndarray) -> np.ndarray:
 
 def unskew(table: Screened) -> None:
     """Use normal scores for the skewed columns, unless effects add up better in the units given."""
-    low, middle, high = _quantiles(table.values)
+    usual = table.usual()
+    low, middle, high = _quantiles(usual)
     skew = np.abs(high + low - 2 * middle) / np.where((high > low) & (table.levels == 0), high - low, np.inf)
-    chance = 3 / np.sqrt(len(table.values))
+    chance = 3 / np.sqrt(len(usual))
     strong, skewed = skew > max(STRONG_SKEW, chance), skew > max(SOME_SKEW, chance / 2)
     if not strong.any():
         return
     numbers = np.flatnonzero(table.levels == 0)
     tried = numbers[np.argsort(-skew[numbers].round(9), kind="stable")][: 5 * TRIAL_COLUMNS]
-    if _adds_up_better_as_ranks(
-        table.values[:: 1 + len(table.values) // TRIAL_ROWS, tried], strong[tried], skewed[tried]
-    ):
+    if _adds_up_better_as_ranks(usual[:: 1 + len(usual) // TRIAL_ROWS, tried], strong[tried], skewed[tried]):
         for j in np.flatnonzero(skewed):
             column, scores = table.values[:, j], normal_scores(table.values[:, j])
             table.ranked[table.names[j]] = np.unique(scores[~np.isnan(column)]), np.unique(column[~np.isnan(column)])
@@ -83,9 +82,10 @@ def _uneven_scatter(x: np.ndarray, y: np.ndarray) -> float:
 
 def tame_outliers(table: Screened) -> None:
     """Drop the few rows with a wild value. Where many rows have one, pull the values in instead."""
-    low, _, high = _quantiles(table.values)
+    low, _, high = _quantiles(table.usual())
+    levelled = table.levelled()
     reach = np.where((high > low) & (table.levels == 0), FENCE * (high - low), np.inf)
-    wild = (table.values < low - reach) | (table.values > high + reach)
+    wild = ((levelled < low - reach) | (levelled > high + reach)) & ~table.perturbed()[:, None]
     if not wild.any():
         return
     rows, columns = wild.any(1), quoted(table.names[wild.any(0)])
@@ -94,4 +94,4 @@ def tame_outliers(table: Screened) -> None:
         table.keep_rows(~rows)
     else:
         table.notes.append(f"Pulled {counted(wild.sum(), 'outlier')} in {columns} back to the column's usual range.")
-        np.copyto(table.values, np.clip(table.values, low, high), where=wild)
+        np.copyto(table.values, np.clip(levelled, low, high) + (table.values - levelled), where=wild)

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
 
 from causal_core.data.dataset import Dataset
 from causal_core.data.design import conditions, perturbations
 from causal_core.errors import listed
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 SWEEPS = 20
 
@@ -105,5 +108,7 @@ class Environments:
 
 def _averaging(codes: np.ndarray, weights: np.ndarray | None = None) -> csr_array:
     """The matrix that gives each group's weighted mean."""
+    from scipy.sparse import csr_array
+
     weights = np.ones(len(codes)) if weights is None else weights
     return csr_array((weights / np.bincount(codes, weights).clip(1)[codes], (codes, np.arange(len(codes)))))
