@@ -11,11 +11,11 @@ from causal_core.data.environments import Environments
 from causal_core.methods.protocol import Problem
 from causal_core.stats.scores.local import make_score
 from causal_core.stats.search.orders import Found, search
+from causal_core.stats.transforms import standardised
 
 FEWEST_ROWS = 8
 """A smaller environment has no mean to speak of."""
 SPLINES = 6
-KICKS = 60
 MOST_GRAM_CELLS = 50_000_000
 """Each target whose rows are set aside costs a Gram matrix."""
 
@@ -51,8 +51,7 @@ def fit_pilot(
     usable = np.pad(~cut, ((0, 0), (0, len(causes))), constant_values=True)[environments.codes] if cut.any() else None
     found = search(
         make_score(values, levels, splines, problem.inflation, usable=usable),
-        kicks=KICKS,
-        start=start.found.order if start and start.found else np.roll(np.arange(len(levels)), len(causes)),
+        start=start.found.order if start and start.found else _first_order(problem, environments, causes),
         forbidden=forbidden,
         required=required,
         seed=problem.seed,
@@ -60,3 +59,11 @@ def fit_pilot(
     shifted = np.zeros_like(aimed)
     shifted[causes] = found.dag[variables:, :variables]
     return Pilot(dag=found.dag[:variables, :variables], shifted=shifted & ~aimed, splines=splines, found=found)
+
+
+def _first_order(problem: Problem, environments: Environments, causes: np.ndarray) -> np.ndarray:
+    """The environments, then the variables by how many perturbations of others move them: effects collect more."""
+    z = environments.means(standardised(problem.values))
+    z = (z - z[environments.sizes.argmax()]) * np.sqrt(environments.sizes)[:, None]
+    moved = (np.abs(z) > 4) & ~environments.aimed_at(problem.names)
+    return np.r_[len(problem.names) + np.arange(len(causes)), np.argsort(moved.sum(0), kind="stable")]

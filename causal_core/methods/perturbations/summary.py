@@ -42,9 +42,7 @@ def describe(found: Survey) -> tuple[pd.DataFrame, list[str]]:
             "causes. If it is not, an arrow out of it may be the wrong way round."
         )
     elif len(stray := table[(table["also_shifts"] != "") & table["target"].isin(names)]):
-        notes.append(
-            f"Allowed for other variables that shift with the perturbation of {listed(stray['target'].unique())}."
-        )
+        notes.append(f"Allowed for side effects of perturbing {listed(stray['target'].unique())}.")
     return table, notes
 
 

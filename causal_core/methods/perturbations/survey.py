@@ -52,7 +52,7 @@ class Survey:
 
 
 def _leaves(trial: Trial, hard: float) -> float:
-    """The log odds that the edge leaves the target. One that enters it stays linked only if the perturbation is soft."""
+    """The log odds that the edge leaves the target. One that enters it stays linked only under a soft one."""
     return trial.follows - float(np.logaddexp(np.log(hard) - trial.linked, np.log1p(-hard)))
 
 
