@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import replace
+from itertools import combinations
 from numbers import Integral
 from pkgutil import resolve_name
 from typing import Any
@@ -22,6 +23,9 @@ from causal_core.methods.screening import screen
 from causal_core.methods.settle import settle
 from causal_core.methods.signs import signed
 from causal_core.options import check_options
+
+DIRECTIONS = "causal_core.methods.directions.step:direct_edges"
+"""By path, because the server imports this module and must not load numba."""
 
 
 def discover(
@@ -59,12 +63,14 @@ def discover(
         problem, forbidden=forbidden, required=required, device=device, progress=progress or ignore_progress
     )
     estimate: Estimate = run(problem, entry.options_class(**options))
+    if not estimate.keeps_arrows:
+        # Fixed columns do not cause one another, so what joins two of them is hidden.
+        unknowable = dict.fromkeys(combinations(fixed, 2), (0.5, "hidden"))
+        estimate = resolve_name(DIRECTIONS)(
+            problem, replace(estimate, directions={**unknowable, **estimate.directions})
+        )
     nodes = tuple(name for name in dataset.frame if dataset.types[name] not in DESIGN_TYPES)
     edges, settling_notes = settle(estimate.edges, nodes, knowledge)
-    if problem.ranked:
-        from causal_core.methods.leaning import lean
-
-        edges = lean(edges, problem)
     result = Result(
         nodes=nodes,
         edges=as_lines(edges, fixed, knowledge),

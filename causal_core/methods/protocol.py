@@ -41,6 +41,10 @@ class Problem:
     """The columns that were replaced by their ranks, each with its rising scores and the values that they stand for."""
     expression: bool = False
     """Whether the columns are genes."""
+    perturbed: bool = False
+    """Whether some rows were perturbed."""
+    straight: bool = False
+    """Whether only straight lines should be fitted, unless the user asks for curves."""
     inflation: float = 1.0
     """By how much filled-in cells overstate the evidence for an edge."""
     seed: int = 0
@@ -69,11 +73,6 @@ class Problem:
                 values[:, j] = np.interp(values[:, j], *self.ranked[name])
         return values
 
-    def trusted(self, told: np.ndarray) -> np.ndarray:
-        """Of the arrows that curves or noise tell, those that are no artefact of ranking."""
-        intact = ~np.isin(self.names, list(self.ranked))
-        return told & intact & intact[:, None]
-
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Estimate:
@@ -86,6 +85,11 @@ class Estimate:
     hidden: pd.DataFrame = field(default_factory=hidden_table)
     directions: Mapping[Edge, tuple[float, str]] = field(default_factory=dict)
     """Where a perturbation or a hidden cause has the last word on an edge: its direction's probability, and why."""
+    keeps_arrows: bool = False
+    """Whether the arrows stand as a textbook or paper draws them. Otherwise they are the method's likeliest DAG,
+    and the shared step decides which of them the data support."""
+    belief: np.ndarray | None = None
+    """[i, j] is PAIRE's probability of i → j, where it ran. The directions then weigh its agreement."""
     notes: tuple[str, ...] = ()
     device: str = "cpu"
     chosen: str | None = None

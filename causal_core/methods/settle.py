@@ -15,7 +15,7 @@ from causal_core.graphs.result import ARROW, EdgeRow, edge_rows, edge_table, sur
 def settle(
     edges: pd.DataFrame, names: Sequence[str], knowledge: Knowledge | None = None
 ) -> tuple[pd.DataFrame, list[str]]:
-    """Undirect the weakest arrow of each cycle, then give every line an admissible direction."""
+    """Undirect the weakest arrow of each cycle, then list every line its likelier way, or else an admissible one."""
     knowledge = knowledge or Knowledge()
     every = edge_rows(edges)
     rows = [row for row in every if not row.lag]
@@ -25,13 +25,16 @@ def settle(
         notes.append(f"Left out {counted(dropped, 'edge')} that prior knowledge rules out in both directions.")
     if undirected := _add_arrows(pdag, arrows):
         notes.append(f"Left {counted(undirected, 'edge')} undirected, each the weakest arrow of a cycle.")
+    drawn = set(pdag.arrows())
+    leaning = sorted((row for row in rows if not row.directed and row.direction > 0.5), key=lambda row: -row.direction)
+    _add_arrows(pdag, [row.edge for row in leaning if row.target in pdag.neighbours[row.source]])
     graph, consistent = extend(pdag)
-    if not consistent:
+    if not consistent and not leaning:
         notes.append("No DAG has exactly the v-structures found, so the undirected edges follow a causal order.")
     given = {edge: EdgeRow(*edge) for edge in knowledge.required}
     given = {way.edge: way for row in rows for way in (row, row.turned())} | given
     lagged = [row for row in every if row.lag and knowledge.allows(*row.edge)]
-    settled = [_as_settled(given[edge], edge not in graph.undirected, knowledge) for edge in graph.edges]
+    settled = [_as_settled(given[edge], edge in drawn, knowledge) for edge in graph.edges]
     return edge_table(settled + lagged), notes
 
 

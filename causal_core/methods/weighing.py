@@ -9,8 +9,11 @@ from causal_core.stats.scores.costs import edge_log_odds
 from causal_core.stats.scores.local import LocalScore
 
 
-def weigh_edges(problem: Problem, score: LocalScore, dag: np.ndarray, marks: np.ndarray, **rest: Any) -> Estimate:
-    """Rank the drawn edges by their evidence, then the absent pairs."""
+def weigh_edges(
+    problem: Problem, score: LocalScore, dag: np.ndarray, marks: np.ndarray | None = None, **rest: Any
+) -> Estimate:
+    """Rank the drawn edges by their evidence, then the absent pairs. Without `marks`, the DAG is drawn."""
+    marks = dag if marks is None else marks
     odds = edge_log_odds(score, dag)
     odds = np.where(dag, odds, np.where(dag.T, odds.T, np.minimum(np.minimum(odds, odds.T), 0)))
     strength = np.logaddexp(0, odds)

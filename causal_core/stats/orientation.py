@@ -1,4 +1,4 @@
-"""Directions that v-structures leave open, told by the likelihood ratio of the two ways."""
+"""Directions that v-structures leave open, chosen by the likelihood ratio of the two ways."""
 
 from collections.abc import Callable
 
@@ -17,22 +17,17 @@ def direction_ratio(cost: FamilyCost, source: int, target: int, given: set[int])
     return (cost(target, given) + cost(source, given | {target}) - forward) / 2
 
 
-def _open_edges(dag: np.ndarray, known: np.ndarray, levels: np.ndarray) -> list[tuple[int, int]]:
-    """The edges between numbers that an equivalent DAG reverses."""
-    names = [str(j) for j in range(len(dag))]
-    lines = cpdag(Graph.from_matrix(dag, names), Graph.from_matrix(dag & known, names).edges).undirected
-    return sorted((int(a), int(b)) for a, b in lines if not levels[int(a)] and not levels[int(b)])
-
-
-def direct(
-    dag: np.ndarray, known: np.ndarray, levels: np.ndarray, cost: FamilyCost, enough: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """The likeliest DAG of this one's equivalence class, and the open edges whose direction the data tell.
+def likeliest_equivalent(dag: np.ndarray, known: np.ndarray, judged: np.ndarray, cost: FamilyCost) -> np.ndarray:
+    """The likeliest DAG of this one's equivalence class. Only pairs in `judged` may turn, and no `known` edge.
 
     Reversing an edge whose ends share their other parents keeps the class, and such steps reach all of it
     (Chickering 1995).
     """
-    dag, edges = dag.copy(), _open_edges(dag, known, levels)
+    dag, names = dag.copy(), [str(j) for j in range(len(dag))]
+    if not (dag & judged).any():
+        return dag
+    lines = cpdag(Graph.from_matrix(dag, names), Graph.from_matrix(dag & known, names).edges).undirected
+    edges = sorted((int(a), int(b)) for a, b in lines if judged[int(a), int(b)])
     parents = {j: set(np.flatnonzero(dag[:, j]).tolist()) for edge in edges for j in edge}
     improved = True
     while improved:
@@ -42,7 +37,4 @@ def direct(
                 parents[b].remove(a)
                 parents[a].add(b)
                 dag[a, b], dag[b, a], edges[at], improved = False, True, (b, a), True
-    told = np.zeros_like(dag)
-    for a, b in edges:
-        told[a, b] = direction_ratio(cost, a, b, parents[a]) > enough
-    return dag, told
+    return dag

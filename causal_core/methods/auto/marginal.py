@@ -27,8 +27,6 @@ class MarginalLikelihood:
     held-out likelihood, it gives nothing for fitting noise.
     """
 
-    enough = 6.0
-
     def __init__(self, problem: Problem) -> None:
         rng, self.levels = np.random.default_rng(problem.seed), problem.levels
         self.values = problem.values[np.sort(rng.permutation(len(problem.values))[:MOST_ROWS])]

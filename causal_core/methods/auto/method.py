@@ -6,26 +6,35 @@ from pkgutil import resolve_name
 import numpy as np
 
 from causal_core.errors import InputError
+from causal_core.graphs.graph import Graph
+from causal_core.graphs.result import edge_rows, edge_table
 from causal_core.methods.auto.marginal import MarginalLikelihood
 from causal_core.methods.auto.options import AutoOptions
 from causal_core.methods.auto.suitability import suits_regulators
 from causal_core.methods.d3pm.options import estimate_seconds
+from causal_core.methods.directions.families import Families
 from causal_core.methods.order import method as order
 from causal_core.methods.order.options import OrderOptions
-from causal_core.methods.protocol import Estimate, Problem, equivalence_marks
+from causal_core.methods.protocol import Estimate, Problem
 from causal_core.methods.registry import METHODS
 from causal_core.methods.settle import settled_dag
-from causal_core.stats.orientation import direct
+from causal_core.stats.orientation import likeliest_equivalent
+from causal_core.stats.transforms import normal_scores, thinned
 
 MOST_VARIABLES_FOR_PAIRE = 200
 MOST_GENES_FOR_A_SEARCH = 1000
 MOST_SECONDS_FOR_D3PM = 120
-FEWEST_ROWS_FOR_NETWORKS = 150
+FEWEST_ROWS_FOR_PAIRE = 50
+FEWEST_ROWS_TO_COMPARE = 150
+"""With fewer, likelihoods cannot tell the methods' graphs apart."""
+MISFITTING = 0.2
+"""The share of variables at which added noise may fail before the search's graph is distrusted."""
+MOST_CHECKED = 30
 FEW_PAIRS = 3
 UNEVEN = 0.06
-"""Added noise gives a `MarginalLikelihood.unevenness` below 0.04, even under curves that splines fit badly."""
+"""Added noise gives an unevenness below 0.04, even under curves that splines fit badly."""
 FAR_AHEAD, FAR_BEHIND = 0.025, -0.3
-"""Of `MarginalLikelihood.lead`."""
+"""Of `MarginalLikelihood.lead`. They lie between what additive and joint effects gave in simulations."""
 CLEAR_SAVING = 100
 
 
@@ -39,16 +48,44 @@ def run(problem: Problem, options: AutoOptions) -> Estimate:
             "categories. Select fewer variables."
         )
     fit = order.best_fit(_within(problem, 0, 0.3), OrderOptions())
-    affordable = rows >= FEWEST_ROWS_FOR_NETWORKS
+    # PAIRE reads all rows alike, so it cannot leave out those in which a variable was perturbed.
+    may_ask_paire = rows >= FEWEST_ROWS_FOR_PAIRE and variables <= MOST_VARIABLES_FOR_PAIRE and not problem.perturbed
+    may_compare = rows >= FEWEST_ROWS_TO_COMPARE
     if problem.levels.all():
-        rival = _for_categories(problem, fit) if affordable and variables <= MOST_VARIABLES_FOR_PAIRE else None
+        rival = _for_categories(problem, fit) if may_ask_paire and may_compare else None
         return rival or _searched(problem, fit, "every column holds categories")
+    if not problem.straight and _misfits(problem, fit):
+        because = "a sum of effects plus noise does not fit these columns"
+        if may_ask_paire:
+            return _chosen("paire", _run("paire", _within(problem, 0.3, 1)), because)
+        return _on_ranks(problem, because)
     if problem.levels.any():
         return _searched(problem, fit, "the columns mix numbers and categories")
     if fit.splines == 1:
         return _searched(problem, fit, "curves fit no better")
-    rival = _for_curves(problem, fit) if affordable else None
+    rival = (_for_curves(problem, fit) if may_ask_paire else _try_d3pm(problem)) if may_compare else None
     return rival or _searched(problem, fit, "curves fit better than lines")
+
+
+def _misfits(problem: Problem, fit: order.Searched) -> bool:
+    """Whether counts, levels, floors or skew leave the search's noise dependent on its causes.
+
+    Splines then buy their fit with false edges. Smooth columns under curves are left to `_for_curves`.
+    """
+    families, dag = Families(problem, 1000), fit.dag
+    if fit.splines > 1 and not problem.ranked and all(families.column(j).is_smooth for j in range(len(dag))):
+        return False
+    children = thinned(np.flatnonzero(dag.any(0)), MOST_CHECKED).tolist() if dag.any() else []
+    failures = sum(not families.fits_added_noise(j, set(np.flatnonzero(dag[:, j]).tolist())) for j in children)
+    return failures > MISFITTING * len(children)
+
+
+def _on_ranks(problem: Problem, because: str) -> Estimate:
+    """Straight lines between normal scores, which chance bends cannot lead astray."""
+    levels = problem.levels * np.isin(problem.names, problem.nominal)
+    values = np.where(levels > 0, problem.values, normal_scores(problem.values))
+    ranks = _within(replace(problem, values=values, levels=levels), 0.3, 1)
+    return _chosen("order", order.run(ranks, OrderOptions(effects="linear")), because + ", so it used their ranks")
 
 
 def _within(problem: Problem, start: float, end: float) -> Problem:
@@ -81,7 +118,7 @@ def _for_genes(problem: Problem) -> Estimate:
     ranked = _run("regulators", _within(problem, 0, 0.5))
     graph = order.run(_within(problem, 0.5, 1), OrderOptions())
     notes = ("The graph comes from the order search, which tells direct from indirect links.", *graph.notes)
-    return _chosen("regulators", replace(ranked, edges=graph.edges, notes=notes), because)
+    return _chosen("regulators", replace(ranked, edges=graph.edges, notes=notes, keeps_arrows=False), because)
 
 
 def _for_categories(problem: Problem, fit: order.Searched) -> Estimate | None:
@@ -93,22 +130,16 @@ def _for_categories(problem: Problem, fit: order.Searched) -> Estimate | None:
 
 
 def _for_curves(problem: Problem, fit: order.Searched) -> Estimate | None:
-    if len(problem.names) > MOST_VARIABLES_FOR_PAIRE:
-        return _try_d3pm(problem)
     likelihood = MarginalLikelihood(problem)
     uneven = likelihood.unevenness(fit.dag) > UNEVEN
     if uneven and fit.changed_pairs <= FEW_PAIRS:
         # Uneven noise rules out D³PM, and it cannot have bought the search many false edges.
         return None
     paire = _run("paire", _within(problem, 0.3, 0.4))
-    dag, told = direct(
-        settled_dag(paire.edges, problem.names), problem.decided(), problem.levels, likelihood.cost, likelihood.enough
+    dag = likeliest_equivalent(
+        settled_dag(paire.edges, problem.names), problem.decided(), problem.allowed(), likelihood.cost
     )
-    joint = _chosen(
-        "paire",
-        _with_arrows(problem, paire, dag, problem.trusted(told)),
-        "effects are curved, and its graph predicts the data best",
-    )
+    joint = _chosen("paire", _as_dag(problem, paire, dag), "effects are curved, and its graph predicts the data best")
     lead = likelihood.lead(dag, fit.dag)
     if lead > FAR_AHEAD:
         return joint
@@ -127,19 +158,8 @@ def _try_d3pm(problem: Problem) -> Estimate | None:
     return _chosen("d3pm", _run("d3pm", _within(problem, 0.4, 1)), "effects are smooth curves with noise added")
 
 
-def _with_arrows(problem: Problem, estimate: Estimate, dag: np.ndarray, told: np.ndarray) -> Estimate:
-    """The same pairs, with the directions that curves tell."""
-    marks = equivalence_marks(dag, problem.names, problem.decided() | told)
-    index = {name: i for i, name in enumerate(problem.names)}
-    confidence, score = np.zeros((2, *dag.shape))
-    for matrix, table, column in ((confidence, estimate.edges, "confidence"), (score, estimate.ranking, "score")):
-        matrix[table["source"].map(index).to_numpy(int), table["target"].map(index).to_numpy(int)] = table[column]
-    arrows = marks & ~marks.T
-    score = np.where(arrows, np.maximum(score, score.T), np.where(arrows.T, np.minimum(score, score.T) / 2, score))
-    redrawn = Estimate.from_matrices(problem.names, marks, np.maximum(confidence, confidence.T), score)
-    return replace(
-        estimate,
-        edges=redrawn.edges,
-        ranking=redrawn.ranking,
-        notes=(*estimate.notes, *order.told_note(told, "curves")),
-    )
+def _as_dag(problem: Problem, estimate: Estimate, dag: np.ndarray) -> Estimate:
+    """The same pairs, listed as the DAG has them."""
+    listed = set(Graph.from_matrix(dag, problem.names).edges)
+    rows = [row if row.edge in listed else row.turned() for row in edge_rows(estimate.edges)]
+    return replace(estimate, edges=edge_table(row._replace(directed=True) for row in rows))

@@ -65,7 +65,7 @@ def _run(label: str, method: Callable[..., Any], problem: Problem, notes: list[s
     # Neither method weighs its edges, so each is weighed in one DAG that agrees with the answer.
     plain = Estimate.from_matrices(problem.names, marks, marks * 1.0, marks * 1.0)
     dag = settled_dag(plain.edges, problem.names)
-    return weigh_edges(problem, problem.score(), dag, marks, notes=tuple(notes))
+    return weigh_edges(problem, problem.score(), dag, marks, notes=tuple(notes), keeps_arrows=True)
 
 
 def _with_knowledge(method: Callable[..., Any], values: np.ndarray, problem: Problem, settings: dict[str, Any]) -> Any:

@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-import math
-
 import numpy as np
 import pandas as pd
 
 from causal_core.errors import InputError, counted
 from causal_core.jobs.compute import choose_device
 from causal_core.methods.d3pm.adjacency import Dag
-from causal_core.methods.d3pm.model import Family
 from causal_core.methods.d3pm.options import D3pmOptions
 from causal_core.methods.d3pm.published import GAMMA, strongest_dag, train_as_published
 from causal_core.methods.d3pm.reporting import Reporter
 from causal_core.methods.d3pm.training import train
-from causal_core.methods.protocol import Estimate, Problem, equivalence_marks
-from causal_core.stats.noise import unevenness
+from causal_core.methods.protocol import Estimate, Problem
 
 FEWEST_ROWS = 50
 """With fewer, a curve cannot be told from noise."""
@@ -61,7 +57,14 @@ def _estimate(problem: Problem, options: D3pmOptions, device: str, cells: int) -
     reporter.send(1, "Trained")
     details = {"loss": pd.DataFrame({"step": np.arange(len(reporter.losses)), "loss": reporter.losses})}
     return Estimate.from_matrices(
-        problem.names, marks, confidence, confidence, device=device, notes=notes, details=details
+        problem.names,
+        marks,
+        confidence,
+        confidence,
+        device=device,
+        notes=notes,
+        details=details,
+        keeps_arrows=options.preset == "paper",
     )
 
 
@@ -97,42 +100,9 @@ def _read_graph(dag: Dag, problem: Problem) -> tuple[np.ndarray, np.ndarray]:
             # A descendant predicts its ancestor well without causing it.
             ceiling = 0.25 if dag.ancestors[child, source] else 0.49
             confidence[source, child] = min(ceiling, _share(offer.gain, dag.prices[count]))
-    known = dag.required | ~dag.allowed.T | problem.trusted(_told_by_shape(dag))
-    return equivalence_marks(edges, problem.names, known), confidence
+    return edges, confidence
 
 
 def _share(worth: float, price: float) -> float:
     """One half for an edge that just pays its price, and nearer to one the more often it does."""
     return 1 - price / (max(worth, 0) + price)
-
-
-def _told_by_shape(dag: Dag) -> np.ndarray:
-    """The edges whose reverse fits worse, thanks to a curve or to noise that is not normal.
-
-    A straight edge looks curved now and then by chance, so the bar is higher the rarer curves are in this graph.
-    Where the noise's size depends on the causes, neither direction fits the model, so the better proves nothing.
-    """
-    families, reviews = dag.families, dag.reviews
-    curvature = {(parent, family): nats for family in families for parent, nats in reviews[family].curvature.items()}
-    curved = sum(nats > 5 for nats in curvature.values())
-    bar = max(0.0, 2 + math.log((len(curvature) - curved + 1) / (curved + 1)))
-    told, even = np.zeros_like(dag.required), _with_even_noise(dag)
-    for (parent, family), nats in curvature.items():
-        effect, cause = reviews[family], reviews[families[parent]]
-        margin = dag.margin(parent, family.child)
-        shaped = nats > bar or not (effect.decoder == "sum" and effect.normal and cause.normal)
-        told[parent, family.child] = shaped and margin > DIRECTION_NATS and family in even
-    return told
-
-
-def _with_even_noise(dag: Dag) -> set[Family]:
-    """The families in which the parents' two smoothest channels do not predict the noise's size."""
-    even, rows = set(), dag.model.rows
-    for members, trained in dag.model.fits([family for family in dag.families if family.edges]):
-        for family, errors in zip(members, trained.errors.cpu().double().numpy(), strict=True):
-            design = dag.model.channels[family.parents, :2].flatten(0, 1).cpu().double().numpy()
-            design = design[design.any(1)]
-            explained = min(unevenness(errors, design.T) + len(design) / rows, 1 - 1e-12)
-            if -rows / 2 * math.log1p(-explained) - len(design) < UNEVEN_NATS:
-                even.add(family)
-    return even

@@ -4,13 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from causal_core.errors import counted
 from causal_core.jobs.progress import Progress
 from causal_core.methods.order.options import OrderOptions
-from causal_core.methods.order.shape import MOST_ROWS, leaves_curvature, shows_curvature
-from causal_core.methods.protocol import Estimate, Problem, equivalence_marks
+from causal_core.methods.protocol import Estimate, Problem
 from causal_core.methods.weighing import weigh_edges
-from causal_core.stats.orientation import direct
+from causal_core.stats.curvature import MOST_ROWS, leaves_curvature, shows_curvature
+from causal_core.stats.orientation import likeliest_equivalent
 from causal_core.stats.regression import AdditiveModel
 from causal_core.stats.search.orders import Found, search
 from causal_core.stats.transforms import thinned
@@ -23,12 +22,11 @@ MOST_GRAM_COLUMNS = 18_000
 
 @dataclass(frozen=True, eq=False)
 class Searched:
-    """One search, with the directions that its residuals tell."""
+    """One search, turned to the likeliest DAG of its equivalence class."""
 
     splines: int
     found: Found
     dag: np.ndarray
-    told: np.ndarray
     likelihood: AdditiveModel
     changed_pairs: int = 0
     """How many pairs are joined by these curves or by straight lines, but not by both."""
@@ -46,13 +44,7 @@ def run(problem: Problem, options: OrderOptions) -> Estimate:
 
 
 def as_estimate(problem: Problem, fit: Searched, note: str) -> Estimate:
-    marks = equivalence_marks(fit.dag, problem.names, problem.decided() | fit.told)
-    clue = "curves" if fit.splines > 1 else "noise that is not Gaussian"
-    return weigh_edges(problem, fit.found.score, fit.dag, marks, notes=(note, *told_note(fit.told, clue)))
-
-
-def told_note(told: np.ndarray, clue: str) -> list[str]:
-    return [f"Told the direction of {counted(told.sum(), 'edge')} from {clue}."] if told.any() else []
+    return weigh_edges(problem, fit.found.score, fit.dag, notes=(note,))
 
 
 def describe(problem: Problem, fit: Searched) -> str:
@@ -67,7 +59,7 @@ def best_fit(problem: Problem, options: OrderOptions) -> Searched:
     rows, variables = problem.values.shape
     largest = max(min(rows // ROWS_PER_SPLINE, MOST_GRAM_COLUMNS // variables), 2)
     sizes = sorted({min(size, largest) for size in SPLINE_SIZES})
-    if options.effects == "linear" or problem.levels.all():
+    if options.effects == "linear" or (problem.straight and options.effects == "auto") or problem.levels.all():
         return _fit(problem, options, 1, options.kicks, (0, 1))
     if options.effects == "auto" and not shows_curvature(problem.values, problem.levels):
         return _fit(problem, options, 1, options.kicks, (0, 1))
@@ -112,5 +104,6 @@ def _fit(
     )
     usable = None if problem.usable is None else thinned(problem.usable, MOST_ROWS)
     likelihood = AdditiveModel(thinned(problem.values, MOST_ROWS), problem.levels, splines, usable)
-    dag, told = direct(found.dag, problem.decided(), problem.levels, likelihood.cost, 8.0 if splines > 1 else 6.0)
-    return Searched(splines, found, dag, problem.trusted(told), likelihood)
+    numbers = problem.levels == 0
+    dag = likeliest_equivalent(found.dag, problem.decided(), numbers & numbers[:, None], likelihood.cost)
+    return Searched(splines, found, dag, likelihood)

@@ -48,6 +48,7 @@ def run(problem: Problem, options: RegulatorsOptions) -> Estimate:
         edges=evidence.iloc[kept][["source", "target", "directed", "confidence"]],
         ranking=table[:RANKED_PAIRS_LIMIT],
         notes=tuple(notes),
+        keeps_arrows=True,
         details={"regulation": evidence[:RANKED_PAIRS_LIMIT]},
     )
 

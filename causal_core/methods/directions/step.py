@@ -1,0 +1,138 @@
+"""From a method's DAG to arrows and lines, each with the probability of its direction and a reason."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, logit
+
+from causal_core.errors import counted
+from causal_core.graphs.graph import Edge
+from causal_core.graphs.result import ARROW, EdgeRow, edge_rows, edge_table
+from causal_core.methods.directions.features import Evidence, gather
+from causal_core.methods.directions.model import SURE, log_odds
+from causal_core.methods.protocol import Estimate, Problem
+from causal_core.methods.settle import settled_dag
+
+MISFIT = 6.0
+"""The z-score from which a line is put down to a model that fits neither way."""
+LEAST_SHARE = 0.05
+"""Of its pair's score, what the unlikelier direction keeps in the ranking."""
+
+Direction = tuple[float, str]
+"""The probability that an edge runs as it is listed, and the reason."""
+
+
+def direct_edges(problem: Problem, estimate: Estimate) -> Estimate:
+    """`problem` may have further columns, such as hidden causes, whose edges `estimate` then lists too."""
+    index = {name: i for i, name in enumerate(problem.names)}
+    rows = edge_rows(estimate.edges)
+    if not rows:
+        return estimate
+    given = _given(problem, estimate, rows, index)
+    if problem.expression:
+        # Counts of transcripts have too much noise of their own, and too many hidden causes, for any other clue.
+        weighed = {row.edge: (0.5, "samples") for row in rows}
+    else:
+        weighed = _weighed(problem, estimate, given, index)
+    found = [_directed(row, _lookup(given, row.edge) or _lookup(weighed, row.edge) or (0.5, "weak")) for row in rows]
+    reasons = pd.DataFrame(
+        [(*row.edge, row.lag, why) for row, why in found], columns=["source", "target", "lag", "reason"]
+    )
+    rows = [row for row, _ in found]
+    return replace(
+        estimate,
+        edges=edge_table(rows),
+        ranking=estimate.ranking if problem.expression else _reranked(estimate.ranking, rows),
+        notes=(*estimate.notes, *_notes(rows, problem.expression)),
+        details={**estimate.details, "directions": reasons},
+    )
+
+
+def _lookup(directions: dict[Edge, Direction], edge: Edge) -> Direction | None:
+    if edge[::-1] in directions and edge not in directions:
+        chance, reason = directions[edge[::-1]]
+        return 1 - chance, reason
+    return directions.get(edge)
+
+
+def _given(problem: Problem, estimate: Estimate, rows: list[EdgeRow], index: dict[str, int]) -> dict[Edge, Direction]:
+    decided, given = problem.decided(), dict(estimate.directions)
+    for a, b in (way for row in rows for way in (row.edge, row.edge[::-1])):
+        if decided[index[a], index[b]]:
+            given[a, b] = (0.5, "knowledge") if decided[index[b], index[a]] else (1.0, "knowledge")
+            given[b, a] = 1 - given[a, b][0], "knowledge"
+    return given
+
+
+def prepare_dag(problem: Problem, estimate: Estimate, given: dict[Edge, Direction]) -> tuple[np.ndarray, np.ndarray]:
+    """The method's DAG with the given arrows in it, and a mask of those."""
+    sure = {
+        edge if chance > 0.5 else edge[::-1] for edge, (chance, _) in given.items() if max(chance, 1 - chance) >= ARROW
+    }
+    rows = [row.turned() if row.edge[::-1] in sure else row for row in edge_rows(estimate.edges)]
+    rows = [row._replace(directed=True, confidence=2.0) if row.edge in sure else row for row in rows]
+    dag = settled_dag(edge_table(rows), problem.names)
+    known = np.zeros_like(dag)
+    for a, b in sure.intersection(row.edge for row in rows):
+        known[problem.names.index(a), problem.names.index(b)] = True
+    return dag, known
+
+
+def _weighed(
+    problem: Problem, estimate: Estimate, given: dict[Edge, Direction], index: dict[str, int]
+) -> dict[Edge, Direction]:
+    dag, known = prepare_dag(problem, estimate, given)
+    evidence = gather(problem, dag, known, estimate.belief)
+    edges = [(problem.names[i], problem.names[j]) for i, j in evidence.pairs]
+    settled = logit([(_lookup(given, edge) or [np.nan])[0] for edge in edges]).clip(-SURE, SURE)
+    chances = expit(log_odds(evidence, settled)).tolist()
+    return {edge: _explained(chances[at], evidence, at) for at, edge in enumerate(edges)}
+
+
+def _explained(chance: float, evidence: Evidence, at: int) -> Direction:
+    compelled = evidence.compelled[at]
+    if max(chance, 1 - chance) >= ARROW:
+        return chance, "collider" if evidence.shapeless[at] or (compelled and chance > 0.5) else "shape"
+    if evidence.shapeless[at] and not compelled:
+        # The DAG's own way keeps the listed rows within its equivalence class.
+        return max(chance, 0.5), "equivalent"
+    if evidence.misfit[at] > MISFIT:
+        return chance, "misfit"
+    return chance, "disagree" if compelled and chance < 0.5 else "weak"
+
+
+def _directed(row: EdgeRow, direction: Direction) -> tuple[EdgeRow, str]:
+    chance, reason = direction
+    row = row._replace(directed=max(chance, 1 - chance) >= ARROW, direction=chance)
+    return row.turned() if chance < 0.5 else row, reason
+
+
+def _reranked(ranking: pd.DataFrame, rows: list[EdgeRow]) -> pd.DataFrame:
+    """Share each drawn pair's score between its two directions."""
+    shares = pd.DataFrame(
+        [(*way.edge, max(way.direction, LEAST_SHARE)) for row in rows for way in (row, row.turned())],
+        columns=["source", "target", "share"],
+    )
+    ways = ranking.merge(shares, how="outer", on=["source", "target"])
+    drawn = ways[ways["share"].notna()]
+    score = dict(zip(zip(drawn["source"], drawn["target"], strict=True), drawn["score"].fillna(0), strict=True))
+    ways.loc[drawn.index, "score"] = drawn["share"] * [max(own, score[b, a]) for (a, b), own in score.items()]
+    return (
+        ways[ways["score"] > 0]
+        .drop(columns="share")
+        .sort_values("score", ascending=False, kind="stable", ignore_index=True)
+    )
+
+
+def _notes(rows: list[EdgeRow], is_expression: bool) -> list[str]:
+    if not (lines := sum(not row.directed for row in rows)):
+        return []
+    if is_expression:
+        return [
+            "Expression alone cannot tell which gene acts on which. A list of regulators, perturbations or time can."
+        ]
+    return [
+        f"Left {lines:,} of {counted(len(rows), 'edge')} as lines: an arrow needs a probability of {ARROW} for its "
+        "direction. Saying which variables came first settles more of them."
+    ]

@@ -1,0 +1,100 @@
+"""The simulated tables on which directions are calibrated. No real table is among them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from causal_core.simulation import columns
+from causal_core.simulation.everyday import Column, Equations, everyday, log_uniform
+from causal_core.simulation.mechanisms import MECHANISMS
+from causal_core.simulation.messy import draw_flaws, draw_messy
+from causal_core.simulation.noise import NOISES
+from causal_core.stats.transforms import standardised
+
+TEXTBOOK = {"linear": 0.5, "f1": 0.16, "rff": 0.1, "mlp": 0.07, "discrete": 0.17}
+""""f2" is left out, to test the calibration on."""
+
+
+@dataclass(frozen=True)
+class Study(Equations):
+    """As in a field study or a designed experiment: roots are groups, settings or places, and effects are measured."""
+
+    def __call__(self, parents: np.ndarray) -> np.ndarray:
+        rng = self.rng
+        if not parents.shape[1]:
+            return self._root(len(parents))
+        score = self._score(parents)
+        if rng.random() < 0.2:
+            return np.exp(rng.uniform(0.1, 0.7) * score.clip(-5, 5))
+        return np.round(score * log_uniform(rng, 3, 30)) if rng.random() < 0.15 else self._recorded(score)
+
+    def _root(self, rows: int) -> np.ndarray:
+        rng = self.rng
+        match rng.choice(["groups", "settings", "even", "lumpy", "any"], p=[0.2, 0.13, 0.14, 0.23, 0.3]):
+            case "groups":
+                count = rng.choice([2, 2, 2, 3, 3, 4, 5, 6])
+                return rng.choice(count, rows, p=rng.dirichlet(np.full(count, 4))).astype(float)
+            case "settings":
+                steps = np.arange(rng.integers(3, 25)) * 1.0
+                steps = [steps, np.exp(steps / len(steps) * rng.uniform(1, 5)), rng.random(len(steps))][rng.integers(3)]
+                return rng.choice(steps, rows, p=rng.dirichlet(np.full(len(steps), log_uniform(rng, 3, 100))))
+            case "even":
+                spread = rng.beta(rng.uniform(0.8, 2.5), rng.uniform(0.8, 4), rows)
+                return np.round(spread * rng.uniform(15, 80)) if rng.random() < 0.6 else spread
+            case "lumpy":
+                count = rng.integers(2, 6)
+                lump = rng.choice(count, rows, p=rng.dirichlet(np.full(count, 2)))
+                values = rng.normal(rng.normal(0, 1.5, count)[lump], rng.lognormal(-0.3, 0.5, count)[lump])
+                return columns.amount(standardised(values), rng) if rng.random() < 0.3 else values
+        return self._recorded(self._noise(rows))
+
+
+def study(rng: np.random.Generator) -> Column:
+    return Study(
+        rng,
+        strength=log_uniform(rng, 0.4, 5),
+        plain=rng.uniform(0.5, 1),
+        curved=rng.choice([0.3, 0.8]),
+        odd_noise=rng.choice([0.2, 0.7]),
+        uneven_noise=rng.choice([0.2, 0.7]),
+        tight=rng.choice([0, 0.25], p=[0.7, 0.3]),
+        same_sign=rng.choice([0, 0.8]),
+    )
+
+
+def questionnaire(rng: np.random.Generator) -> Column:
+    """Straight effects on every kind of column."""
+    return Equations(
+        rng, log_uniform(rng, 0.5, 1.5), rng.uniform(0, 0.5), 0, rng.choice([0, 0.3]), 0, 0, rng.choice([0, 0.8])
+    )
+
+
+def textbook(rng: np.random.Generator) -> Column:
+    mechanism = MECHANISMS[rng.choice(list(TEXTBOOK), p=list(TEXTBOOK.values()))]
+    noise, unequal = NOISES["gaussian" if rng.random() < 0.5 else rng.choice(list(NOISES))], rng.random() < 0.5
+
+    def column(parents: np.ndarray) -> np.ndarray:
+        scale = rng.uniform(0.2, 2) if unequal else 1
+        return mechanism(parents.shape[1], rng)(parents, lambda shape: scale * noise(rng, shape)).astype(float)
+
+    return column
+
+
+def draw_table(rng: np.random.Generator, is_pair: bool) -> tuple[pd.DataFrame, np.ndarray]:
+    """A table whose columns are named in order, and its DAG. A pair is two joined columns of a small system."""
+    size = rng.integers(2, 6) if is_pair else round(log_uniform(rng, 4, 26))
+    rows = round(log_uniform(rng, 100, 1000) if rng.random() < 0.35 else log_uniform(rng, 700, 4000))
+    family = (everyday, study, questionnaire, textbook)[
+        rng.choice(4, p=[0.27, 0.55, 0.08, 0.1] if is_pair else [0.2, 0.35, 0.15, 0.3])
+    ]
+    flaws = rng.choice(4, p=[0.85, 0.15, 0, 0] if family in (textbook, questionnaire) else [0.2, 0.35, 0.3, 0.15])
+    table = draw_messy(size, rows, rng, family=family, flaws=draw_flaws(flaws, rng), densest=min(size / 2, 3.5))
+    kept = np.arange(size)
+    if is_pair:
+        kept = rng.permutation(rng.choice(np.argwhere(table.dag))) if table.dag.any() else kept[:2]
+    frame = pd.DataFrame(table.values[:, kept], columns=[f"v{at:02}" for at in range(len(kept))])
+    worded = (table.levels[kept] > 5) | ((table.levels[kept] > 2) & (rng.random(len(kept)) < 0.3))
+    for name in frame.columns[worded]:
+        frame[name] = "level " + frame[name].astype(str)
+    return frame, table.dag[np.ix_(kept, kept)]
