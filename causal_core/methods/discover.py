@@ -17,9 +17,9 @@ from causal_core.graphs.knowledge import Knowledge
 from causal_core.graphs.result import Result
 from causal_core.jobs.progress import OnProgress, ignore_progress
 from causal_core.methods.auto.suitability import objection
-from causal_core.methods.protocol import Estimate
 from causal_core.methods.registry import Method, find_method
 from causal_core.methods.screening import screen
+from causal_core.methods.screening.confirming import confirm_edges
 from causal_core.methods.settle import settle
 from causal_core.methods.signs import signed
 from causal_core.options import check_options
@@ -62,7 +62,7 @@ def discover(
     problem = replace(
         problem, forbidden=forbidden, required=required, device=device, progress=progress or ignore_progress
     )
-    estimate: Estimate = run(problem, entry.options_class(**options))
+    estimate = confirm_edges(problem, run(problem, entry.options_class(**options)))
     if not estimate.keeps_arrows:
         # Fixed columns do not cause one another, so what joins two of them is hidden.
         unknowable = dict.fromkeys(combinations(fixed, 2), (0.5, "hidden"))

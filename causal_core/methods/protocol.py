@@ -29,6 +29,8 @@ class Problem:
     """For each column, 0 if it holds numbers, or k if it holds the category codes 0 to k - 1."""
     rows: np.ndarray | None = None
     """Each row's position in the data set. None where they are all there, in order."""
+    filled: np.ndarray | None = None
+    """Rows × variables: True where a missing cell was filled in. None where none was."""
     usable: np.ndarray | None = None
     """Rows × variables: False where a row says nothing about that variable's own mechanism, as when it was
     perturbed there. The row still counts where the variable is a cause. None where all count."""

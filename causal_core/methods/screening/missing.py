@@ -1,12 +1,16 @@
-"""Missing cells: drop rows while that keeps at least half of them, and otherwise fill the cells in."""
+"""Missing cells: drop a few rows where that changes nothing, and otherwise fill the cells in."""
 
 import numpy as np
 
 from causal_core.errors import InputError, counted, quoted
 from causal_core.methods.screening.table import FEWEST_ROWS, Screened
+from causal_core.stats.transforms import normal_scores
 
 MOST_MODELLED_COLUMNS = 1000
 WORK = 2e10
+FEW_ROWS_LOST = 0.1
+TELLING = 3.5
+"""The z-score from which the rows with gaps differ from the rest."""
 
 
 def leave_out_gaps(table: Screened) -> None:
@@ -23,11 +27,32 @@ def leave_out_gaps(table: Screened) -> None:
     table.leave_out(np.isnan(table.values).mean(0) > 0.5, "more than half of the cells are missing")
     missing = np.isnan(table.values)
     gaps = missing.any(1)
-    if gaps.any() and (~gaps).sum() >= max(len(gaps) / 2, FEWEST_ROWS):
+    if gaps.any() and (~gaps).sum() >= max(len(gaps) / 2, FEWEST_ROWS) and _is_safe_to_drop(table.values, missing):
         table.notes.append(
             f"Left out {gaps.sum():,} of {len(gaps):,} rows for missing cells in {quoted(table.names[missing.any(0)])}."
         )
         table.keep_rows(~gaps)
+
+
+def _is_safe_to_drop(values: np.ndarray, missing: np.ndarray) -> bool:
+    """Dropping rows that differ from the rest would hold a common effect fixed, which joins its causes.
+
+    Nor should one column's gaps cost all the others many rows.
+    """
+    gaps = missing.any(1)
+    if missing.mean(0).max() > max(FEW_ROWS_LOST, gaps.mean() / 2):
+        return False
+    if gaps.mean() < 0.01:
+        return True
+    seen, scores = ~missing, np.nan_to_num(normal_scores(values))
+    share = np.average(np.broadcast_to(gaps[:, None], seen.shape), axis=0, weights=seen)
+    contrast = (gaps[:, None] - share) * seen
+    for trait in (scores, scores**2):
+        trait = (trait - np.average(trait, axis=0, weights=seen)) * seen
+        chance = np.sqrt(np.square(trait).sum(0) * share * (1 - share))
+        if (np.abs((contrast * trait).sum(0)) > TELLING * chance + 1e-9).any():
+            return False
+    return True
 
 
 def fill_gaps(table: Screened, rng: np.random.Generator) -> float:
@@ -63,17 +88,21 @@ def _draw_given_the_row(table: Screened, missing: np.ndarray, rng: np.random.Gen
     gaps = missing[:, owner]
     centre, spread = wide.mean(0, where=~gaps), wide.std(0, where=~gaps)
     wide = np.where(gaps, 0, (wide - centre) / spread)
-    batches = _batches(gaps)
+    # A category's indicators add up to one, so their covariance is singular.
+    batches, ridge = _batches(gaps), np.where(table.levels[owner] > 0, 1e-3, 1e-8)
     work = wide.size * len(owner) + 30 * (gaps.sum(1) ** 3.0).sum() + 1000 * gaps.sum()
     for _ in range(int(np.clip(WORK / work, 4, 40))):
-        expected = _redraw(wide, batches, rng)
+        expected = _redraw(wide, batches, ridge, rng)
     for j in np.flatnonzero(missing.any(0)):
         rows, own = missing[:, j], owner == j
         if table.levels[j]:
             chances = np.maximum(expected[rows][:, own] * spread[own] + centre[own], 1e-9).cumsum(1)
             table.values[rows, j] = (chances < rng.random((rows.sum(), 1)) * chances[:, -1:]).sum(1)
         else:
-            table.values[rows, j] = wide[rows, own.argmax()] * spread[own] + centre[own]
+            drawn, seen = wide[rows, own.argmax()] * spread[own] + centre[own], np.unique(table.values[~rows, j])
+            if len(seen) < (~rows).sum() / 2:  # Counts stay whole, and a floor stays a floor.
+                drawn = seen[np.searchsorted((seen[1:] + seen[:-1]) / 2, drawn)]
+            table.values[rows, j] = drawn
 
 
 def _batches(gaps: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -86,10 +115,13 @@ def _batches(gaps: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
     return batches
 
 
-def _redraw(wide: np.ndarray, batches: list[tuple[np.ndarray, np.ndarray]], rng: np.random.Generator) -> np.ndarray:
+def _redraw(
+    wide: np.ndarray, batches: list[tuple[np.ndarray, np.ndarray]], ridge: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
     """Draw each row's gaps anew, in place, and return the table of their expected values."""
     centred = wide - wide.mean(0)
-    precision = np.linalg.inv(centred.T @ centred / len(wide) + 1e-8 * np.eye(wide.shape[1]))
+    root = np.linalg.inv(np.linalg.cholesky(centred.T @ centred / len(wide) + np.diag(ridge)))
+    precision = root.T @ root  # Unlike a plain inverse, this is positive definite in spite of rounding.
     pull, expected = centred @ precision, wide.copy()
     for rows, columns in batches:
         block = precision[columns[:, :, None], columns[:, None, :]]

@@ -1,17 +1,26 @@
-"""Columns that others determine exactly. Nearly collinear columns are valid data, and stay."""
+"""Columns that others determine, exactly or up to rounding. Nearly collinear columns are valid data, and stay."""
+
+from functools import cache
 
 import numpy as np
 import pandas as pd
 
 from causal_core.errors import quoted
 from causal_core.methods.screening.table import FEWEST_ROWS, Screened
+from causal_core.stats.transforms import standardised
 
 MOST_COLUMNS_FOR_SUMS = 2000
 MOST_NAMED = 4
+FEWEST_STEPS = 10
+"""A column that is rounded to fewer values, such as a grade, is a variable of its own."""
 
 
 def leave_out_redundant(table: Screened) -> None:
-    for find, relation in ((_copies, "a copy of"), (_sums, "an exact sum of multiples of")):
+    for find, relation in (
+        (_copies, "a copy of"),
+        (_rounded_copies, "a rounded copy of"),
+        (_sums, "an exact sum of multiples of"),
+    ):
         found = find(table)
         named = [
             f'"{table.names[j]}" is {relation} {quoted(table.names[others])}'
@@ -56,6 +65,37 @@ def _copies(table: Screened) -> dict[int, list[int]]:
             else:
                 originals.append(j)
     return copies
+
+
+def _rounded_copies(table: Screened) -> dict[int, list[int]]:
+    """Map the coarser of two columns to the finer, where a line leaves no more than their rounding does."""
+    if table.values.shape[1] > MOST_COLUMNS_FOR_SUMS or len(table.values) < 3 * FEWEST_ROWS:
+        return {}
+    unit, known = _unit_columns(table.values)[0], 1.0 * ~np.isnan(table.values)
+    # Each pair's correlation, in the rows where both are known.
+    lengths = np.square(unit).T @ known if not known.all() else np.ones((1, 1))
+    close = np.square(unit.T @ unit) > 0.97 * lengths * lengths.T
+    step, copies = cache(lambda j: _rounding_step(table.values[:, j])), dict[int, list[int]]()
+    for i, j in np.argwhere(np.triu(close, 1) & (table.levels == 0) & (table.levels == 0)[:, None]).tolist():
+        pair = table.values[:, [i, j]]
+        pair = pair[~np.isnan(pair).any(1)]
+        if i in copies or j in copies or len(pair) < 3 * FEWEST_ROWS or not np.ptp(pair, axis=0).all():
+            continue
+        steps, (x, y) = np.array([step(i), step(j)]) / pair.std(0), standardised(pair).T
+        if np.abs(y - x * (x @ y) / len(x)).max() < 0.65 * steps.sum():
+            fine, coarse = (i, j) if steps[1] >= steps[0] * (1 - 1e-9) else (j, i)
+            copies[coarse] = [fine]
+    return copies
+
+
+def _rounding_step(column: np.ndarray) -> float:
+    """The spacing of the grid that the values lie on, or 0 if there is none."""
+    gaps = np.diff(np.unique(column[~np.isnan(column)]))
+    if len(gaps) < FEWEST_STEPS:
+        return 0.0
+    small = np.sort(gaps)[:50]
+    steps = (small[0] / parts for parts in range(1, 6))
+    return next((float(step) for step in steps if np.abs(small / step - np.round(small / step)).max() < 1e-3), 0.0)
 
 
 def _sums(table: Screened) -> dict[int, list[int]]:

@@ -1,8 +1,8 @@
-"""Long tails: skewed measurements, and a few wild values."""
+"""Skewed measurements."""
 
 import numpy as np
 
-from causal_core.errors import counted, quoted
+from causal_core.errors import quoted
 from causal_core.methods.screening.table import FEWEST_ROWS, Screened
 from causal_core.stats.transforms import normal_scores
 
@@ -10,12 +10,10 @@ STRONG_SKEW, SOME_SKEW = 0.35, 0.12
 """Of (q95 + q5 - 2 median) / (q95 - q5). Gumbel noise has 0.28, and exponential noise 0.57."""
 CLEAR_ADVANTAGE = 0.055
 """Ranks bend effects that were additive, so they must make the scatter clearly more even."""
-FENCE = 2.0
-"""A wild value lies this many times q95 - q5 beyond either of them: 8 standard deviations, for a Gaussian."""
 TRIAL_ROWS, TRIAL_COLUMNS = 2000, 60
 
 
-def _quantiles(values: np.ndarray) -> np.ndarray:
+def tail_quantiles(values: np.ndarray) -> np.ndarray:
     """Each column's 5%, 50% and 95% points. Sorting puts NaN last, and is far quicker than nanquantile."""
     ordered, last = np.sort(values, axis=0), (~np.isnan(values)).sum(0) - 1
     tail = np.maximum(np.round(0.05 * last).astype(int), np.minimum(2, last // 4))
@@ -26,7 +24,7 @@ def _quantiles(values: np.ndarray) -> np.ndarray:
 def unskew(table: Screened) -> None:
     """Use normal scores for the skewed columns, unless effects add up better in the units given."""
     usual = table.usual()
-    low, middle, high = _quantiles(usual)
+    low, middle, high = tail_quantiles(usual)
     skew = np.abs(high + low - 2 * middle) / np.where((high > low) & (table.levels == 0), high - low, np.inf)
     chance = 3 / np.sqrt(len(usual))
     strong, skewed = skew > max(STRONG_SKEW, chance), skew > max(SOME_SKEW, chance / 2)
@@ -78,20 +76,3 @@ def _uneven_scatter(x: np.ndarray, y: np.ndarray) -> float:
         residual = up - across * (across @ up) / max(across @ across, np.finfo(float).tiny)
         scatter.append(np.abs(residual - np.median(residual)).mean())
     return float(np.log(np.array(scatter) + 0.05 * np.mean(scatter) + np.finfo(float).tiny).var())
-
-
-def tame_outliers(table: Screened) -> None:
-    """Drop the few rows with a wild value. Where many rows have one, pull the values in instead."""
-    low, _, high = _quantiles(table.usual())
-    levelled = table.levelled()
-    reach = np.where((high > low) & (table.levels == 0), FENCE * (high - low), np.inf)
-    wild = ((levelled < low - reach) | (levelled > high + reach)) & ~table.perturbed()[:, None]
-    if not wild.any():
-        return
-    rows, columns = wild.any(1), quoted(table.names[wild.any(0)])
-    if rows.mean() <= 0.1 and (~rows).sum() >= FEWEST_ROWS:
-        table.notes.append(f"Left out {counted(rows.sum(), 'row')} with an outlier far from all others in {columns}.")
-        table.keep_rows(~rows)
-    else:
-        table.notes.append(f"Pulled {counted(wild.sum(), 'outlier')} in {columns} back to the column's usual range.")
-        np.copyto(table.values, np.clip(levelled, low, high) + (table.values - levelled), where=wild)
