@@ -1,4 +1,5 @@
 from .data.dataset import Dataset as Dataset
+from .effects.effect import effect as effect
 from .errors import InputError as InputError
 from .evaluate.report import compare as compare
 from .examples.gallery import load_example as load_example

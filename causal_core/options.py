@@ -77,3 +77,9 @@ def check_options(options: type, given: Mapping[str, Any], owner: str) -> dict[s
         offer = f"Its options are {quoted(known, most=20)}." if known else "It takes none."
         raise InputError(f"{owner} has no option {quoted(unknown)}. {offer}")
     return {name: known[name].check(value) for name, value in given.items()}
+
+
+def whole_number(value: Any, name: str, *, least: int) -> int:
+    if not (isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())) or int(value) < least:
+        raise InputError(f'"{name}" must be a whole number of at least {least}, not {value!r}.')
+    return int(value)

@@ -6,7 +6,6 @@ Inside the model every value is a float: the number itself, or a category's posi
 from __future__ import annotations
 
 import math
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,13 +13,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri
 
-from causal_core.errors import InputError, quoted
-from causal_core.names import match_names
+from causal_core.effects.question import parse_value
+from causal_core.errors import InputError
 
 MAX_DECIMALS = 6
 SHORT_SCALE = 21
 OFTEN = 5
-LISTED_CATEGORIES = 50
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -125,20 +123,7 @@ class Column:
 
     def parse(self, value: Any) -> float:
         """One value as a user gives it, which may be text."""
-        number = math.nan
-        with suppress(TypeError, ValueError, OverflowError):
-            number = float(value)
-        if self.categories is None:
-            if not math.isfinite(number):
-                raise InputError(f'"{self.name}" must be set to a number, not "{value}".')
-            return number
-        texts = [str(category) for category in self.categories]
-        if spelled := match_names([str(value)], texts):
-            return float(texts.index(spelled[str(value)]))
-        if equal := [position for position, category in enumerate(self.categories) if category == number]:
-            return float(equal[0])
-        valid = quoted(self.categories, LISTED_CATEGORIES)
-        raise InputError(f'"{self.name}" has no category "{value}". Its categories are {valid}.')
+        return parse_value(self.name, value, None if self.categories is None else list(self.categories))
 
 
 def describe_column(column: pd.Series, categorical: bool) -> Column:

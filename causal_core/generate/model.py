@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -22,6 +21,7 @@ from causal_core.graphs.graph import Graph, GraphLike, as_graph
 from causal_core.jobs.compute import choose_device
 from causal_core.jobs.progress import OnProgress, Progress, ignore_progress
 from causal_core.names import match_names
+from causal_core.options import whole_number
 
 if TYPE_CHECKING:
     from causal_core.generate.mechanism import Outlook
@@ -50,10 +50,10 @@ class Model:
             do: Variables to set whatever their causes are, each with its value or category, such as {"dose": 2.5}.
             seed: One seed gives the same noise with and without `do`, so only the descendants of what is set change.
         """
-        rows, most = _whole(rows, "rows", least=1), MAX_CELLS // len(self.variables)
+        rows, most = whole_number(rows, "rows", least=1), MAX_CELLS // len(self.variables)
         if rows > most:
             raise InputError(f"This model draws at most {most:,} rows at once. Draw several parts with other seeds.")
-        values = self.draw(rows, self.settings(do), np.random.default_rng(_whole(seed, "seed", least=0)))
+        values = self.draw(rows, self.settings(do), np.random.default_rng(whole_number(seed, "seed", least=0)))
         return pd.DataFrame({name: self.column(name).decode(values.pop(name)) for name in self.variables}, copy=False)
 
     def column(self, name: str) -> Column:
@@ -145,7 +145,7 @@ def fit_model(
         device: "auto", "cuda", "mps" or "cpu": where the diffusions are trained.
         progress: Is called now and then with an object that has `fraction` and `message`.
     """
-    seed = _whole(seed, "seed", least=0)
+    seed = whole_number(seed, "seed", least=0)
     table = training_data(as_dataset(data), seed)
     given = respelled(as_graph(graph), list(table.columns))
     dag, device = admissible_dag(given, list(table.columns)), choose_device(device)
@@ -171,9 +171,3 @@ def fit_alternatives(
         refitted = fit_variables(table, changed, model.seed, model.device, ignore_progress)
         models.append(replace(model, graph=dag, variables={**model.variables, **refitted}))
     return models
-
-
-def _whole(value: Any, name: str, *, least: int) -> int:
-    if not (isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())) or int(value) < least:
-        raise InputError(f'"{name}" must be a whole number of at least {least}, not {value!r}.')
-    return int(value)
