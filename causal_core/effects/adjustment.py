@@ -17,7 +17,7 @@ from causal_core.data.dataset import Dataset
 from causal_core.effects.order import Order
 from causal_core.effects.question import Question
 from causal_core.effects.study import variable
-from causal_core.errors import counted, listed
+from causal_core.errors import listed
 from causal_core.graphs.graph import Graph
 from causal_core.graphs.paths import reachable
 from causal_core.graphs.separation import d_separated
@@ -112,7 +112,7 @@ class Adjustment:
         ranked = sorted(possible, key=lambda name: (name not in near, -closeness[name]))
         self.candidates = set(ranked[: max(most, len(near.intersection(possible)))])
         self.notes.append(
-            f"There are too many variables to adjust for all. The estimate considers {counted(len(self.candidates), 'variable')}: "
+            f"There are too many variables to adjust for all. The estimate considers {len(self.candidates)}: "
             f"the neighbours in the graph, and those that go most closely with {order.treatment}."
         )
 

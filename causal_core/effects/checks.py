@@ -35,23 +35,17 @@ def has_overlap(study: Study, response: Response) -> bool:
 
 def overlap_note(study: Study, response: Response, covariates: Sequence[Covariate], treatment: str) -> str:
     overlap, who = response.overlap, "treated rows" if study.among_treated else "rows"
-    if overlap >= (LITTLE_VARIANCE if study.is_dose else GOOD_OVERLAP):
-        if study.is_dose:
-            return (
-                f"Overlap is good: {overlap:.0%} of the variance of {treatment} is left among otherwise similar rows."
-            )
-        return f"Overlap is good: {overlap:.0%} of the {who} have similar rows with the other treatment."
-    shares = _explained(study.treatment, covariates, [])
-    culprit = f", above all {covariates[int(shares.argmax())].name}" if covariates else ""
-    if not has_overlap(study, response):
-        return f"The effect cannot be known, because {treatment} follows from what is adjusted for{culprit}."
     if study.is_dose:
-        return f"Overlap is poor: what is adjusted for{culprit}{',' * bool(culprit)} leaves {overlap:.1%} of the variance of {treatment}."
-    advice = "" if study.among_treated else " The effect among the treated may be better known."
-    return (
-        f"Overlap is poor: {1 - overlap:.0%} of the {who} have few similar rows with the other treatment{culprit and culprit.replace('all', 'all in', 1)}. "
-        f"For them the answer is an extrapolation.{advice}"
-    )
+        finding = f"among otherwise similar rows, {treatment} keeps {overlap:.1%} of its variance."
+    else:
+        finding = f"{overlap:.0%} of the {who} have similar rows with the other treatment."
+    if not covariates or overlap >= (LITTLE_VARIANCE if study.is_dose else GOOD_OVERLAP):
+        return f"Overlap is good: {finding}"
+    strongest = covariates[int(_explained(study.treatment, covariates, []).argmax())].name
+    if not has_overlap(study, response):
+        return f"The effect cannot be known: {treatment} follows from what is adjusted for, above all {strongest}."
+    advice = "" if study.among_treated or study.is_dose else " The effect among the treated may be better known."
+    return f"Overlap is poor: {finding} The answer is partly an extrapolation, above all across {strongest}.{advice}"
 
 
 def robustness_value(response: Response) -> float:
@@ -68,8 +62,8 @@ def robustness_note(
     study: Study, response: Response, covariates: Sequence[Covariate], treatment: str, outcome: str
 ) -> str:
     note = (
-        f"To explain the effect away, a further hidden cause would have to account for {robustness_value(response):.0%} "
-        f"of what is left unexplained in both {treatment} and {outcome}."
+        f"To explain the effect away, a further hidden cause would have to explain {robustness_value(response):.0%} "
+        f"of what is left of the variance of both {treatment} and {outcome}."
     )
     if not covariates:
         return note
@@ -77,8 +71,8 @@ def robustness_note(
     of_treatment, of_outcome = _explained(given, covariates, []), _explained(study.outcome, covariates, [given])
     at = int((of_treatment * of_outcome).argmax())
     return (
-        f"{note} The strongest measured one, {covariates[at].name}, accounts for {of_treatment[at]:.0%} and "
-        f"{of_outcome[at]:.0%}."
+        f"{note} The strongest measured one, {covariates[at].name}, explains {of_treatment[at]:.1%} and "
+        f"{of_outcome[at]:.1%}."
     )
 
 

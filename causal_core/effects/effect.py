@@ -5,10 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import pandas as pd
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from causal_core.data.dataset import DataLike, Dataset, as_dataset
 from causal_core.effects import checks
@@ -30,6 +31,9 @@ from causal_core.options import whole_number
 
 MATTERS = 0.5
 """An open direction matters where it moves the estimate by this share of the interval's margin."""
+
+thread_pools = cache(ThreadpoolController)
+"""Finding them takes a tenth of an estimate's time."""
 
 
 def effect(
@@ -58,11 +62,11 @@ def effect(
         category: The outcome's category whose share is compared. By default it is the last, or "yes".
         lag: In a series, how many steps later the outcome is taken. By default, the graph's shortest delay.
         knowledge: Tiers that say what came first. By default, those that the result was learned with.
-        seed: Decides how the rows are split for cross-fitting.
+        seed: Splits units or stretches of time for cross-fitting, and picks the rows of a huge table.
     """
     dataset = as_dataset(data)
     question = ask(dataset, treatment, outcome, among, values, category)
-    with threadpool_limits(1, "blas"):
+    with thread_pools().limit(limits=1, user_api="blas"):
         return Analysis(dataset, graph, question, knowledge=knowledge, lag=lag, seed=seed).answer()
 
 
@@ -86,9 +90,8 @@ class Analysis:
         self.order = Order(now, known(data, graph, knowledge), treatment, later)
         self.adjustment = Adjustment(data, question, self.order)
         self.roles = Roles(self.adjustment)
-        self.study = design_study(
-            data, question, self.roles.common & self.adjustment.likeliest.adjust_for, series, seed
-        )
+        adjusted = self.adjustment.likeliest.adjust_for
+        self.study = design_study(data, question, self.roles.common & adjusted, adjusted, series, seed)
         self._responses: dict[frozenset[str], Response] = {}
 
     def response(self, case: Case) -> Response:
@@ -100,7 +103,7 @@ class Analysis:
         return float(self.response(case).effect.values[0])
 
     def cases(self) -> list[Case]:
-        """The likeliest first. Of many open directions, those that push the estimate one way are also turned together."""
+        """The likeliest first. Of many open directions, those that push one way are also turned together."""
         adjustment, likeliest = self.adjustment, self.adjustment.likeliest
         cases = [likeliest, *adjustment.other_cases()]
         if len(self.order.open) > EVERY_CASE:
@@ -176,8 +179,8 @@ class Analysis:
         if blamed := next((case for case in cases if case.hidden), None):
             notes.append(
                 f"The effect cannot be known{f' if {blamed.assumes}' * bool(blamed.assumes)}: a hidden cause "
-                f"({listed(blamed.hidden)}) ties {treatment} to {outcome}, and no adjustment blocks that. Measure it, or set "
-                f"{treatment} in an experiment. Were it harmless, the effect would be {answer.rounded(answer.estimate)}."
+                f"({listed(blamed.hidden)}) ties {treatment} to {outcome}, and no adjustment blocks that. Measure it, "
+                f"or set {treatment} in an experiment. Ignoring it gives {answer.rounded(answer.estimate)}."
             )
         if weighty:
             other = weighty[0]

@@ -86,7 +86,7 @@ def _category_response(study: Study, covariates: Sequence[Covariate]) -> Respons
     )
 
 
-def _chances(given: np.ndarray, covariates: Sequence[Covariate], folds: np.ndarray) -> np.ndarray:
+def _chances(given: np.ndarray, covariates: Sequence[Covariate], folds: np.ndarray | None) -> np.ndarray:
     """Categories × rows: the propensity scores."""
     fitted = [
         CrossFit.of(covariate_design(covariates, hits)[0], hits, folds, logistic=True).predictions()

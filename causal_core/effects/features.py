@@ -8,7 +8,7 @@ from itertools import combinations
 
 import numpy as np
 
-from causal_core.effects.regression import Design, useful_features
+from causal_core.effects.regression import Design
 from causal_core.stats.transforms import standardised
 from causal_core.stats.waves import WAVE_BANDS, Scale, is_skewed, waves
 
@@ -84,9 +84,7 @@ def covariate_design(
     rows = len(target)
     bends = [(at, block) for at, covariate in enumerate(covariates) for block in covariate.bends]
     design = Design.of([np.ones((1, rows)), *(each.lines for each in covariates)], [block for _, block in bends], rows)
-    features, weights = useful_features(design + beside if beside else design, standardised(target))
-    own = features < len(design.values)
-    design, weights = design.only(features[own]), weights[own]
+    design, weights = design.pruned(standardised(target), beside)
     owners = np.array([-1, *range(len(covariates)), *(at for at, _ in bends)])[design.groups]
     sizes = np.array([(weights[owners == at] @ design.values[owners == at]).std() for at in range(len(covariates))])
     ranked = [covariates[at] for at in np.argsort(-sizes, kind="stable")]

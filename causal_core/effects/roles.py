@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import pandas as pd
 
@@ -85,7 +86,7 @@ class Roles:
 
     def _spell(self, path: Sequence[str]) -> str:
         graph, text = self.case.graph, path[0]
-        for a, b in zip(path, path[1:], strict=False):
+        for a, b in pairwise(path):
             is_line = not graph.undirected.isdisjoint([(a, b), (b, a)])
             text += f" {'–' if is_line else '→' if b in graph.children[a] else '←'} {b}"
         return text

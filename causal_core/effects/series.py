@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from causal_core.data.dataset import Dataset
+from causal_core.data.design import times, units
 from causal_core.effects.question import Variable
 from causal_core.errors import InputError, counted
 from causal_core.graphs.graph import Graph
@@ -47,13 +48,13 @@ class Timeline:
 
 def timeline(data: Dataset, graph: Graph, treatment: str, outcome: str, lag: int | None) -> Timeline | None:
     """None where the rows have no order in time. A graph with lags and no time column takes the rows as they lie."""
-    times, rows = data.design("time"), len(data.frame)
-    if not times.shape[1] and not graph.lags:
+    when, subjects, rows = times(data), units(data), len(data.frame)
+    if when is None and not graph.lags:
         if lag:
             raise InputError('A lag needs a column of the type "time". Set that type, or leave the lag out.')
         return None
-    step = _numbered(times) if times.shape[1] else np.arange(rows)
-    series = _numbered(data.design("unit"))
+    series = subjects.codes if subjects else np.zeros(rows, int)
+    step = np.arange(rows) if when is None else np.unique(when, return_inverse=True, equal_nan=False)[1]
     trend = Variable("time", step.astype(float), None)
     lag = _shortest_lag(graph, treatment, outcome) if lag is None else lag
     repeats = pd.MultiIndex.from_arrays([series, step]).has_duplicates
@@ -73,8 +74,8 @@ def timeline(data: Dataset, graph: Graph, treatment: str, outcome: str, lag: int
         for now in [Variable.of(data.frame[name], data.types[name] == "categorical")]
         for back, source in earlier.items()
     ]
-    when = f"{counted(lag, 'step')} later" if lag else "in the same step"
-    note = f"This is the effect on {outcome} {when}, with the trend and the {memory} steps before held fixed."
+    delay = f"{counted(lag, 'step')} later" if lag else "in the same step"
+    note = f"This is the effect on {outcome} {delay}, with the trend and the {memory} steps before held fixed."
     complete = np.min([*earlier.values(), _rows_after(series, step, lag)], axis=0) >= 0
     return Timeline(series=series, step=step, lag=lag, past=[trend, *past], complete=complete, notes=[note])
 
@@ -89,12 +90,6 @@ def one_step(graph: Graph, outcome: str, lag: int) -> tuple[Graph, str]:
     return replace(now, nodes=(*now.nodes, later), edges=(*now.edges, *((name, later) for name in causes))), later
 
 
-def _numbered(columns: pd.DataFrame) -> np.ndarray:
-    if not columns.shape[1]:
-        return np.zeros(len(columns), int)
-    return columns.groupby(list(columns), dropna=False, observed=True).ngroup().to_numpy()
-
-
 def _rows_after(series: np.ndarray, step: np.ndarray, steps: int) -> np.ndarray:
     """For each row, the position of the one that comes so many steps after it, or -1."""
     return pd.MultiIndex.from_arrays([series, step]).get_indexer(pd.MultiIndex.from_arrays([series, step + steps]))
@@ -103,7 +98,8 @@ def _rows_after(series: np.ndarray, step: np.ndarray, steps: int) -> np.ndarray:
 def _shortest_lag(graph: Graph, treatment: str, outcome: str) -> int:
     import networkx as nx
 
-    lags = nx.single_source_dijkstra_path_length(
-        graph.to_networkx(), treatment, weight=lambda a, b, _: graph.lags_of((a, b))[0]
-    )
+    def delay(source: str, target: str, _: object) -> int:
+        return graph.lags_of((source, target))[0]
+
+    lags = nx.single_source_dijkstra_path_length(graph.to_networkx(), treatment, weight=delay)
     return int(lags.get(outcome, 0))

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from causal_core.data.dataset import Dataset
+from causal_core.data.design import conditions, perturbations, units
 from causal_core.effects.features import Covariate, waves_for_each
 from causal_core.effects.question import Question, Variable
 from causal_core.effects.series import Timeline
@@ -38,7 +39,8 @@ class Study:
     among_treated: bool
     clusters: np.ndarray
     """Numbered from 0. Rows of one cluster may depend on each other."""
-    folds: np.ndarray
+    folds: np.ndarray | None
+    """For cross-fitting, with each cluster in one fold. Independent rows are each a fold of their own."""
     settings: Sequence[Variable]
     """Conditions, each unit's usual level, and the past: adjusted for whatever the graph says."""
     notes: Sequence[str]
@@ -65,34 +67,37 @@ def variable(data: Dataset, name: str) -> Variable:
 
 
 def design_study(
-    data: Dataset, question: Question, confounders: Collection[str], timeline: Timeline | None, seed: int
+    data: Dataset,
+    question: Question,
+    confounders: Collection[str],
+    untouched: Collection[str],
+    timeline: Timeline | None,
+    seed: int,
 ) -> Study:
-    """Rows that lack one of `confounders` are left out, while enough remain."""
+    """Rows that lack one of `confounders` are left out, while enough remain. The treatment cannot move `untouched`."""
     rng, notes = np.random.default_rng(seed), list(timeline.notes if timeline else ())
     treatment, outcome = question.treatment, question.outcome
     later = timeline.ahead(outcome.values) if timeline else outcome.values
-    usable = timeline.complete if timeline else np.ones(len(later), bool)
+    usable = _undisturbed(data, {treatment.name, *untouched}, notes) & (timeline.complete if timeline else True)
     rows = _complete_rows(data, usable, np.isnan(treatment.values + later), confounders, notes)
     if len(rows) > MOST_ROWS:
         notes.append(f"The estimate uses {MOST_ROWS:,} of the {len(rows):,} rows, chosen at random.")
         rows = np.sort(rng.choice(rows, MOST_ROWS, replace=False))
     rows = _comparable_rows(question, rows, later, notes)
 
-    conditions, units = data.design("condition"), data.design("unit")
-    settings = [Variable.of(conditions[name], categorical=True) for name in conditions]
-    if settings:
-        notes.append(f"The estimate compares rows within each {quoted(conditions)}.")
-    clusters = np.arange(len(rows))
-    if units.shape[1]:
-        unit = units.groupby(list(units), dropna=False, observed=True).ngroup().to_numpy()
-        clusters = np.unique(unit[rows], return_inverse=True)[1]
-        settings += _unit_levels([treatment, *(variable(data, name) for name in confounders)], unit, rows)
-        notes.append(f"The interval counts the {counted(clusters.max() + 1, 'unit')} of {quoted(units)}, not the rows.")
+    settings, clusters = [], None
+    if batches := conditions(data):
+        settings.append(Variable("the condition", batches.codes.astype(float), batches.labels))
+        notes.append(f"The estimate compares rows within each {quoted(data.design('condition'))}.")
+    if subjects := units(data):
+        clusters, named = np.unique(subjects.codes[rows], return_inverse=True)[1], quoted(data.design("unit"))
+        settings += _unit_levels([treatment, *(variable(data, name) for name in confounders)], subjects.codes, rows)
+        notes.append(f"Rows with the same {named} are not independent, and the interval allows for that.")
     if timeline:
         settings += timeline.past
-        clusters = timeline.clusters(rows, clusters if units.shape[1] else None)
-    if clusters.max() + 1 < FEWEST_UNITS:
-        raise InputError(f"An interval needs at least {FEWEST_UNITS} units. Make {quoted(units)} a condition instead.")
+        clusters = timeline.clusters(rows, clusters)
+    if clusters is not None and clusters.max() + 1 < FEWEST_UNITS:
+        raise InputError(f"An interval needs at least {FEWEST_UNITS} units. Give their column the type condition.")
     return Study(
         data=data,
         rows=rows,
@@ -102,11 +107,23 @@ def design_study(
         doses=_doses(question, treatment.values[rows], notes),
         compared=question.compared,
         among_treated=question.among_treated,
-        clusters=clusters,
-        folds=(rng.permutation(clusters.max() + 1) % FOLDS)[clusters],
+        clusters=np.arange(len(rows)) if clusters is None else clusters,
+        folds=None if clusters is None else (rng.permutation(clusters.max() + 1) % FOLDS)[clusters],
         settings=settings,
         notes=notes,
     )
+
+
+def _undisturbed(data: Dataset, harmless: set[str], notes: list[str]) -> np.ndarray:
+    """The rows in which the outcome follows from the treatment as it usually does."""
+    if not (perturbed := perturbations(data)):
+        return np.ones(len(data.frame), bool)
+    usable = np.array([harmless.issuperset(targets) for targets in perturbed.sets])[perturbed.codes]
+    if not usable.all():
+        notes.append(
+            f"Left out {counted(int((~usable).sum()), 'row')} whose perturbation may change the effect itself."
+        )
+    return usable
 
 
 def _complete_rows(

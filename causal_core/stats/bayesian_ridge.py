@@ -5,7 +5,7 @@ The closed form gives leave-one-out predictions and the weights' uncertainty at 
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit
@@ -17,6 +17,7 @@ NEWTON_ROUNDS = 7
 IDLE_GROUP = 0.03
 """A group that is worth fewer effective weights than this is dropped."""
 FIRM_PRECISION = 10.0
+MOST_LEVERAGE = 0.95
 LEAST_NOISE = 1e-13
 LEAST_RIDGE = 1e-13
 
@@ -59,24 +60,33 @@ class RidgeFit:
 
 
 def fit_least_squares(
-    design: np.ndarray, target: np.ndarray, prior: Prior, rng: np.random.Generator, trust: np.ndarray | None = None
+    design: np.ndarray,
+    target: np.ndarray,
+    prior: Prior,
+    rng: np.random.Generator,
+    trust: np.ndarray | None = None,
+    rounds: int = EVIDENCE_ROUNDS,
 ) -> RidgeFit:
     """`target` should have a spread near 1. `trust` is each row's inverse noise scale, up to a factor."""
     trust = np.ones(len(target)) if trust is None else trust
     posterior = Posterior(design, target, trust, prior)
-    posterior.maximise_evidence(EVIDENCE_ROUNDS, learn_noise=True)
+    posterior.maximise_evidence(rounds, learn_noise=True)
     return posterior.finish(rng)
 
 
-def fit_logistic(design: np.ndarray, hits: np.ndarray, prior: Prior, rng: np.random.Generator) -> RidgeFit:
-    """The log-odds of `hits`, by iteratively reweighted least squares."""
+def fit_logistic(
+    design: np.ndarray, hits: np.ndarray, prior: Prior, rng: np.random.Generator, settled: float = 0.0
+) -> RidgeFit:
+    """The log-odds of `hits`, by iteratively reweighted least squares. It stops once they move less than `settled`."""
     logit = np.zeros(len(hits))
     for _ in range(NEWTON_ROUNDS):
         chance = expit(logit)
         variance = np.maximum(chance * (1 - chance), 1e-4)
         posterior = Posterior(design, logit + (hits - chance) / variance, np.sqrt(variance), prior, noise=1.0)
         posterior.maximise_evidence(1, learn_noise=False)
-        prior, logit = posterior.prior, posterior.fitted()
+        prior, before, logit = posterior.prior, logit, posterior.fitted()
+        if np.abs(logit - before).mean() < settled:
+            break
     return posterior.finish(rng)
 
 
@@ -110,8 +120,9 @@ class Posterior:
             precision = worth / (np.bincount(prior.groups, self.weights**2)[prior.groups] + 1e-30)
             precision = precision.clip(1e-2, np.where(prior.firm, FIRM_PRECISION, np.inf))
             keep = prior.firm | (worth > IDLE_GROUP)
-            self.prior = replace(prior, precision=precision).where(keep)
-            self.gram, self.moment = self.gram[np.ix_(keep, keep)], self.moment[keep]
+            self.prior = Prior(prior.features, prior.groups, prior.firm, precision)
+            if not keep.all():
+                self.prior, self.gram, self.moment = self.prior.where(keep), self.gram[keep][:, keep], self.moment[keep]
             self._solve()
 
     def fitted(self) -> np.ndarray:
@@ -121,17 +132,21 @@ class Posterior:
         lower = np.linalg.cholesky(self.gram + np.diag(self.ridge))
         root = np.linalg.inv(lower)
         whitened = root @ self.design[self.prior.features]
-        leverage = (np.einsum("ij,ij->j", whitened, whitened) * self.trust**2).clip(max=0.95)
+        leverage = (np.einsum("ij,ij->j", whitened, whitened) * self.trust**2).clip(max=MOST_LEVERAGE)
         fitted = self.fitted()
         left_out = self.target - (self.target - fitted) / (1 - leverage)
         draws = self.weights + np.sqrt(self.noise) * rng.standard_normal((DRAWS, len(root))) @ root
         weights = Weights(self.prior.features, self.weights, draws.astype(np.float32))
         return RidgeFit(weights, fitted, leverage, left_out, self)
 
-    def weights_without(self, rows: np.ndarray) -> np.ndarray:
-        """The weights that the other rows give, under the same prior."""
-        weighted = self.design[np.ix_(self.prior.features, rows)] * self.trust[rows]
-        misfit = self.target[rows] * self.trust[rows] - self.weights @ weighted
-        return self.weights - np.linalg.solve(
-            self.gram - weighted @ weighted.T + np.diag(self.ridge), weighted @ misfit
-        )
+    def cross_fitted(self, folds: np.ndarray | None) -> np.ndarray:
+        """Features × rows: the weights without each row's fold, or without the row alone, under the same prior."""
+        weighted = self.design[self.prior.features] * self.trust
+        misfit = self.target * self.trust - self.weights @ weighted
+        if folds is None:
+            pull = self.inverse @ weighted
+            leverage = np.einsum("ij,ij->j", pull, weighted).clip(max=MOST_LEVERAGE)
+            return self.weights[:, None] - pull * (misfit / (1 - leverage))
+        system, parts = self.gram + np.diag(self.ridge), (folds == fold for fold in range(folds.max() + 1))
+        pulls = [np.linalg.solve(system - (own := weighted[:, part]) @ own.T, own @ misfit[part]) for part in parts]
+        return (self.weights - np.array(pulls)).T[:, folds]
