@@ -1,6 +1,7 @@
 """Fit the direction network to simulated tables: `python -m causal_core.methods.directions.calibration`."""
 
 from dataclasses import replace
+from itertools import pairwise
 from pkgutil import resolve_name
 from typing import NamedTuple
 
@@ -18,9 +19,13 @@ from causal_core.methods.registry import METHODS
 from causal_core.methods.screening import screen
 from causal_core.methods.settle import settled_dag
 
-TABLES, PAIRS_PER_TABLE = 1200, 8
-WIDTHS = (64, 32)
-EPOCHS, BATCH, LEARNING_RATE, DECAY, DROPOUT = 25, 256, 3e-3, 0.3, 0.1
+TABLES, PAIRS_PER_TABLE = 1000, 12
+METHOD_SHARES = {"auto": 0.6, "order": 0.2, "paire": 0.2}
+UNRELATED = 0.25
+"""The weight of an edge whose ends do not cause one another. It keeps arrows off the false edges."""
+FOLDS = 3
+FIRST_WIDTHS, LATER_WIDTHS = (64, 32), (24, 16)
+EPOCHS, BATCH, LEARNING_RATE, DECAY, DROPOUT = 14, 256, 1e-2, 0.3, 0.15
 """Chosen by the loss on simulated tables that were held out."""
 
 
@@ -47,7 +52,7 @@ def draw_example(seed: int) -> Example | None:
         problem = replace(problem, forbidden=~early[:, None] & early, required=np.zeros_like(causes))
     dag, belief = np.tri(2, k=-1, dtype=bool), None
     if not is_pair:
-        method = METHODS[rng.choice(["order", "paire"])]
+        method = METHODS[rng.choice(list(METHOD_SHARES), p=list(METHOD_SHARES.values()))]
         estimate = resolve_name(method.run)(problem, method.options_class())
         dag, belief = settled_dag(estimate.edges, problem.names), estimate.belief
     if not dag.any():
@@ -58,33 +63,39 @@ def draw_example(seed: int) -> Example | None:
 
 
 def fit(examples: list[Example], seed: int = 0) -> dict[str, np.ndarray]:
-    """Each round is fitted to what the rounds before it say."""
+    """Each round is fitted to what the round before says of tables that it has not seen."""
     given, truth = (np.concatenate(part) for part in zip(*(example[1:] for example in examples), strict=True))
-    ends, open_edges = np.cumsum([len(example.truth) for example in examples])[:-1], np.isnan(given)
+    sizes, is_open = [len(example.truth) for example in examples], np.isnan(given)
+    fold = np.repeat(np.arange(len(sizes)) % FOLDS, sizes)
     weights, odds, generator = {}, np.nan_to_num(given), torch.Generator().manual_seed(seed)
     for turn in range(ROUNDS):
-        heard = zip(examples, np.split(odds, ends), strict=True)
-        features = np.concatenate([inputs(example.evidence, part) for example, part in heard])
-        weights |= _fit_round(features[open_edges], truth[open_edges], turn, generator)
-        odds = np.where(open_edges, forward(features, weights, turn), given)
+        heard = zip(examples, np.split(odds, np.cumsum(sizes)[:-1]), strict=True)
+        features = np.concatenate([inputs(example.evidence, part, turn) for example, part in heard])
+        weights |= _fit_round(features[is_open], truth[is_open], fold[is_open], turn, generator)
+        odds = np.where(is_open, forward(features, weights, turn)[fold, np.arange(len(fold))], given)
     return weights
 
 
-def _fit_round(features: np.ndarray, truth: np.ndarray, turn: int, generator: torch.Generator) -> dict[str, np.ndarray]:
-    x, y, sizes = torch.as_tensor(features), torch.as_tensor(truth).float(), (features.shape[2], *WIDTHS)
-    weights = {f"{turn}.out": torch.zeros(sizes[-1])}
-    for layer in range(len(WIDTHS)):
-        shape = sizes[layer : layer + 2]
-        weights[f"{turn}.{layer}.weight"] = torch.randn(shape, generator=generator) / shape[0] ** 0.5
-        weights[f"{turn}.{layer}.bias"] = torch.zeros(shape[1])
+def _fit_round(
+    features: np.ndarray, truth: np.ndarray, fold: np.ndarray, turn: int, generator: torch.Generator
+) -> dict[str, np.ndarray]:
+    """Network k leaves out fold k."""
+    x, y = torch.as_tensor(features), torch.as_tensor(truth).float().expand(FOLDS, -1)
+    seen = torch.as_tensor((fold != np.arange(FOLDS)[:, None]) * np.where(truth == 0.5, UNRELATED, 1)).float()
+    sizes, dropout = (features.shape[2], *(LATER_WIDTHS if turn else FIRST_WIDTHS)), 0 if turn else DROPOUT
+    weights = {f"{turn}.out": torch.zeros(FOLDS, sizes[-1], 1)}
+    for layer, (before, after) in enumerate(pairwise(sizes)):
+        weights[f"{turn}.{layer}.weight"] = torch.randn(FOLDS, before, after, generator=generator) / before**0.5
+        weights[f"{turn}.{layer}.bias"] = torch.zeros(FOLDS, 1, after)
     optimiser = torch.optim.AdamW([each.requires_grad_() for each in weights.values()], weight_decay=DECAY)
-    batches = [rows for _ in range(EPOCHS) for rows in torch.randperm(len(y), generator=generator).split(BATCH)]
+    epochs = range(EPOCHS // 2 if turn else EPOCHS)
+    batches = [rows for _ in epochs for rows in torch.randperm(len(x), generator=generator).split(BATCH)]
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, LEARNING_RATE, total_steps=len(batches))
     for rows in batches:
-        kept = torch.rand((len(rows), 1, x.shape[2] // 2), generator=generator).tile(2) > DROPOUT
-        odds = forward(x[rows] * kept / (1 - DROPOUT), weights, turn)
+        kept = torch.rand((len(rows), 1, x.shape[2] // 2), generator=generator).tile(2) >= dropout
+        odds = forward(x[rows] * kept / (1 - dropout), weights, turn)
         optimiser.zero_grad()
-        torch.nn.functional.binary_cross_entropy_with_logits(odds, y[rows]).backward()
+        torch.nn.functional.binary_cross_entropy_with_logits(odds, y[:, rows], seen[:, rows]).backward()
         optimiser.step()
         schedule.step()
     return {name: each.detach().numpy() for name, each in weights.items()}

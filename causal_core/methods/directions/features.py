@@ -27,6 +27,8 @@ class Evidence:
     pairs: list[Pair]
     features: np.ndarray
     """Edges × 2 × features: for each pair as listed, and turned round."""
+    context: np.ndarray
+    """Likewise: what the searches drew there, and what the whole table is like."""
     compelled: np.ndarray
     """The edges that every equivalent DAG shares."""
     shapeless: np.ndarray
@@ -55,7 +57,8 @@ def gather(problem: Problem, dag: np.ndarray, known: np.ndarray, belief: np.ndar
         misfit[at] = min(families.fit(b, _parents(dag, b) | {a}).misfit.min() for a, b in [(i, j), (j, i)])
 
     opinions = [dag * 1.0, compelled * 1.0, *straight_arrows(problem, families.sample, plain.all())]
-    opinions.append(np.zeros(dag.shape) if belief is None else belief)
+    belief = belief if len(dag) > 2 else None
+    opinions += list(np.zeros((2, *dag.shape)) if belief is None else _beliefs(belief))
     structure = np.reshape(list(_structure(problem, families, dag, pairs)), (len(pairs), 2, -1))
     ends = np.array([[(i, j), (j, i)] for i, j in pairs])
     votes = np.stack([opinion[ends[..., 0], ends[..., 1]] for opinion in opinions], axis=2)
@@ -72,8 +75,16 @@ def gather(problem: Problem, dag: np.ndarray, known: np.ndarray, belief: np.ndar
     ]
     shared = np.broadcast_to(table, (len(pairs), 2, len(table)))
     flag = np.broadcast_to(shapeless[:, None, None], (len(pairs), 2, 1))
-    features = np.concatenate([shapes, structure, votes, flag, shared], axis=2, dtype=np.float32)
-    return Evidence(pairs, np.nan_to_num(features).clip(-8, 8), compelled[dag], shapeless, misfit)
+    features, context = (
+        np.nan_to_num(np.concatenate(parts, axis=2, dtype=np.float32)).clip(-8, 8)
+        for parts in ([shapes, structure], [votes, flag, shared])
+    )
+    return Evidence(pairs, features, context, compelled[dag], shapeless, misfit)
+
+
+def _beliefs(belief: np.ndarray) -> np.ndarray:
+    """The log odds of i → j among its two directions, and the probability that the pair is joined."""
+    return np.array([np.log((belief + 1e-3) / (belief.T + 1e-3)) / 3, belief + belief.T])
 
 
 def _parents(dag: np.ndarray, child: int) -> set[int]:

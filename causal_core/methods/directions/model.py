@@ -1,7 +1,7 @@
 """A small network that weighs the evidence. `calibration.py` fits it to simulations.
 
-It works in rounds. From the second on, an edge also hears what the round before made of its neighbours, which is a
-soft form of Meek's rules.
+It works in rounds. The first weighs each edge's own evidence. In the later ones, an edge hears what the round before
+made of its neighbours, which is a soft form of Meek's rules. Each round is the mean of a few networks.
 """
 
 from collections import defaultdict
@@ -28,24 +28,25 @@ def shipped_weights() -> dict[str, np.ndarray]:
 
 def log_odds(evidence: Evidence, given: np.ndarray, weights: Mapping[str, np.ndarray] | None = None) -> np.ndarray:
     """That each pair runs as it is listed. `given` holds the log odds that are settled, and NaN elsewhere."""
-    weights, odds = weights or shipped_weights(), np.zeros(len(given))
+    weights, odds = weights or shipped_weights(), np.nan_to_num(given)
     for turn in range(ROUNDS):
-        found = forward(inputs(evidence, np.where(np.isnan(given), odds, given)), weights, turn)
+        found = forward(inputs(evidence, odds, turn), weights, turn).mean(0)
         odds = np.where(np.isnan(given), found, given)
     return odds
 
 
 def forward(features: Any, weights: Mapping[str, Any], turn: int) -> Any:
-    """On arrays or tensors. Turning an edge round turns the answer round, so even evidence gives exactly 0."""
-    hidden = features
+    """Networks × edges, on arrays or tensors. Turning an edge round turns the answer round."""
+    hidden = features.reshape(-1, features.shape[-1])
     for layer in range(2):
         hidden = (hidden @ weights[f"{turn}.{layer}.weight"] + weights[f"{turn}.{layer}.bias"]).clip(min=0)
-    return (hidden[:, 0] - hidden[:, 1]) @ weights[f"{turn}.out"]
+    return ((hidden[:, 0::2] - hidden[:, 1::2]) @ weights[f"{turn}.out"])[..., 0]
 
 
-def inputs(evidence: Evidence, odds: np.ndarray) -> np.ndarray:
+def inputs(evidence: Evidence, odds: np.ndarray, turn: int) -> np.ndarray:
     """Each way of each edge sees its own evidence and that of the other way."""
-    own = np.concatenate([evidence.features, _neighbours(evidence, odds)], axis=2, dtype=np.float32)
+    parts = [evidence.context, _neighbours(evidence, odds)] if turn else [evidence.context, evidence.features]
+    own = np.concatenate(parts, axis=2, dtype=np.float32)
     return np.concatenate([own, own[:, ::-1]], axis=2)
 
 
@@ -64,6 +65,6 @@ def _neighbours(evidence: Evidence, odds: np.ndarray) -> np.ndarray:
         around = [min(leaving[a][k], leaving[k][b]) for k in leaving[a] if k in leaving[b]]
         others = outflow[a] - np.tanh(leaving[a][b])
         extremes = max(through, default=0), max(partners, default=0), min(partners, default=0), max(around, default=0)
-        return [leaving[a][b], *extremes, np.arcsinh(others), others / len(leaving[a]), *table]
+        return [2 * leaving[a][b], *extremes, np.arcsinh(others), others / len(leaving[a]), *table]
 
     return np.array([[heard(i, j), heard(j, i)] for i, j in evidence.pairs])

@@ -12,8 +12,7 @@ from causal_core.simulation.messy import draw_flaws, draw_messy
 from causal_core.simulation.noise import NOISES
 from causal_core.stats.transforms import standardised
 
-TEXTBOOK = {"linear": 0.5, "f1": 0.16, "rff": 0.1, "mlp": 0.07, "discrete": 0.17}
-""""f2" is left out, to test the calibration on."""
+TEXTBOOK = {"linear": 0.42, "f1": 0.12, "f2": 0.12, "rff": 0.08, "mlp": 0.06, "discrete": 0.08, "tables": 0.12}
 
 
 @dataclass(frozen=True)
@@ -25,16 +24,32 @@ class Study(Equations):
         if not parents.shape[1]:
             return self._root(len(parents))
         score = self._score(parents)
+        if rng.random() < 0.35:  # A cause that nobody recorded
+            other = self._effect(self._root(len(score))).clip(-4, 4) * log_uniform(rng, 0.1, 0.8)
+            score = standardised(score + other * (1 + rng.normal(0, 0.3) * score.clip(-3, 3)))
+        for parent in parents.T:
+            groups, group = np.unique(parent, return_inverse=True)
+            if len(groups) < 10 and rng.random() < 0.5:
+                score = self._reshaped(score, group)
         if rng.random() < 0.2:
             return np.exp(rng.uniform(0.1, 0.7) * score.clip(-5, 5))
         return np.round(score * log_uniform(rng, 3, 30)) if rng.random() < 0.15 else self._recorded(score)
+
+    def _reshaped(self, score: np.ndarray, group: np.ndarray) -> np.ndarray:
+        """Real groups differ in more than their mean: each gets its own spread and skew."""
+        rng, count = self.rng, group.max() + 1
+        centre = (np.bincount(group, score) / np.bincount(group))[group]
+        spread = (score - centre).std() + 1e-9
+        within, skew = ((score - centre) / spread).clip(-5, 5), rng.normal(0, 0.2, count)[group]
+        within = np.expm1(skew * within) / skew * rng.lognormal(0, 0.25, count)[group]
+        return standardised(centre + spread * (within + rng.normal(0, 0.3, count)[group]))
 
     def _root(self, rows: int) -> np.ndarray:
         rng = self.rng
         match rng.choice(["groups", "settings", "even", "lumpy", "any"], p=[0.2, 0.13, 0.14, 0.23, 0.3]):
             case "groups":
-                count = rng.choice([2, 2, 2, 3, 3, 4, 5, 6])
-                return rng.choice(count, rows, p=rng.dirichlet(np.full(count, 4))).astype(float)
+                count = rng.choice([2, 2, 2, 3, 3, 4, 5, 6, 8])
+                return rng.choice(count, rows, p=rng.dirichlet(np.full(count, rng.choice([1, 5])))).astype(float)
             case "settings":
                 steps = np.arange(rng.integers(3, 25)) * 1.0
                 steps = [steps, np.exp(steps / len(steps) * rng.uniform(1, 5)), rng.random(len(steps))][rng.integers(3)]
@@ -71,7 +86,9 @@ def questionnaire(rng: np.random.Generator) -> Column:
 
 
 def textbook(rng: np.random.Generator) -> Column:
-    mechanism = MECHANISMS[rng.choice(list(TEXTBOOK), p=list(TEXTBOOK.values()))]
+    if (name := rng.choice(list(TEXTBOOK), p=list(TEXTBOOK.values()))) == "tables":
+        return _random_tables(rng)
+    mechanism = MECHANISMS[name]
     noise, unequal = NOISES["gaussian" if rng.random() < 0.5 else rng.choice(list(NOISES))], rng.random() < 0.5
 
     def column(parents: np.ndarray) -> np.ndarray:
@@ -81,12 +98,24 @@ def textbook(rng: np.random.Generator) -> Column:
     return column
 
 
+def _random_tables(rng: np.random.Generator) -> Column:
+    """Categories whose chances are drawn afresh for each combination of the parents."""
+    most, evenness = rng.choice([2, 2, 3, 4]), log_uniform(rng, 0.4, 1.5)
+
+    def column(parents: np.ndarray) -> np.ndarray:
+        cell = np.unique(parents @ np.pi ** np.arange(parents.shape[1]), return_inverse=True)[1]
+        chances = rng.dirichlet(np.full(rng.integers(2, most + 1), evenness), cell.max() + 1).cumsum(1)
+        return (rng.random((len(cell), 1)) > chances[cell, :-1]).sum(1).astype(float)
+
+    return column
+
+
 def draw_table(rng: np.random.Generator, is_pair: bool) -> tuple[pd.DataFrame, np.ndarray]:
     """A table whose columns are named in order, and its DAG. A pair is two joined columns of a small system."""
-    size = rng.integers(2, 6) if is_pair else round(log_uniform(rng, 4, 26))
+    size = rng.integers(2, 6) if is_pair else round(log_uniform(rng, 4, 24))
     rows = round(log_uniform(rng, 100, 1000) if rng.random() < 0.35 else log_uniform(rng, 700, 4000))
     family = (everyday, study, questionnaire, textbook)[
-        rng.choice(4, p=[0.27, 0.55, 0.08, 0.1] if is_pair else [0.2, 0.35, 0.15, 0.3])
+        rng.choice(4, p=[0.27, 0.55, 0.08, 0.1] if is_pair else [0.17, 0.35, 0.15, 0.33])
     ]
     flaws = rng.choice(4, p=[0.85, 0.15, 0, 0] if family in (textbook, questionnaire) else [0.2, 0.35, 0.3, 0.15])
     table = draw_messy(size, rows, rng, family=family, flaws=draw_flaws(flaws, rng), densest=min(size / 2, 3.5))
