@@ -11,7 +11,6 @@ from causal_core.methods.order.shape import shows_curvature
 from causal_core.methods.perturbations.pilot import MOST_GRAM_CELLS, SPLINES, Pilot, fit_pilot
 from causal_core.methods.perturbations.trials import Bench, Trial
 from causal_core.methods.protocol import Problem
-from causal_core.stats.regression import AdditiveModel
 
 MOST_VARIABLES, MOST_CURVED_VARIABLES = 1000, 200
 """Of a pilot, with its environments. Past the first, every perturbation is taken to be soft."""
@@ -74,7 +73,11 @@ def survey(problem: Problem, environments: Environments) -> Survey:
     if saving > PLAINLY_CURVED or not _is_blunt(best.bench):
         return best
     pilot = fit_pilot(problem, environments, 1, aimed) if _is_affordable(aimed, size) else lines.bench.pilot
-    return Survey(bench=replace(lines.bench, pilot=pilot), cut=aimed & _is_affordable(aimed, size), blunt=True)
+    return Survey(
+        bench=replace(lines.bench, pilot=pilot, trusts_shifts=False),
+        cut=aimed & _is_affordable(aimed, size),
+        blunt=True,
+    )
 
 
 def _survey(problem: Problem, environments: Environments, splines: int) -> Survey:
@@ -110,7 +113,7 @@ def _is_blunt(bench: Bench) -> bool:
     perturbed = large & ~environments.is_control
     if not perturbed.any() or pilot.shifted[perturbed].mean() < WIDESPREAD:
         return False
-    model, codes, spreads = AdditiveModel(problem.values, problem.levels, pilot.splines), environments.codes, []
+    model, codes, spreads = bench.model, environments.codes, []
     for child in np.flatnonzero(pilot.dag.any(0) & (problem.levels == 0)).tolist():
         table = np.column_stack([problem.values[:, child], model.design(np.flatnonzero(pilot.dag[:, child]).tolist())])
         table -= environments.means(table)[codes]

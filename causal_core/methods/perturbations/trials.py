@@ -6,7 +6,7 @@ target, the other end stays put, and a hard perturbation cuts the link.
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -14,10 +14,10 @@ from scipy.stats import norm
 from scipy.stats import t as student
 
 from causal_core.data.environments import Environments
+from causal_core.methods.perturbations.movement import has_moved
 from causal_core.methods.perturbations.pilot import FEWEST_ROWS, Pilot
 from causal_core.methods.protocol import Problem
-from causal_core.stats.bases import basis
-from causal_core.stats.regression import residual
+from causal_core.stats.regression import AdditiveModel, residual
 
 FEWEST_SHIFTED = 0.02
 """Even a reagent that seems clean is taken to shift this share of the other variables."""
@@ -48,6 +48,7 @@ class Bench:
     problem: Problem
     environments: Environments
     pilot: Pilot
+    trusts_shifts: bool = True
 
     @cached_property
     def aimed(self) -> np.ndarray:
@@ -62,6 +63,14 @@ class Bench:
         return (means - usual) / self.spread
 
     @cached_property
+    def moved(self) -> np.ndarray:
+        return has_moved(self.shifts, self.environments.sizes[:, None] / 2)
+
+    @cached_property
+    def model(self) -> AdditiveModel:
+        return AdditiveModel(self.problem.values, self.problem.levels, self.pilot.splines)
+
+    @cached_property
     def spread(self) -> np.ndarray:
         values, environments = self.problem.values, self.environments
         left = values - environments.means(values)[environments.codes]
@@ -70,24 +79,29 @@ class Bench:
 
     def trials(self, pairs: Iterable[tuple[int, int]]) -> list[Trial]:
         """For each pair, every environment that perturbs just one of its ends."""
-        problem, aimed = self.problem, self.aimed
-        bases = cache(lambda j: basis(problem.values[:, j], problem.levels[j], self.pilot.splines))
         found = []
         for target, other in (way for a, b in pairs for way in ((a, b), (b, a))):
-            for e in np.flatnonzero(aimed[:, target] & ~aimed[:, other]).tolist():
-                usual = ~(aimed[:, target] | aimed[:, other] | self.pilot.shifted[:, other])
-                here = self.environments.codes == e
-                rows = usual[self.environments.codes] | here
-                given = [bases(j)[rows] for j in np.flatnonzero(self.pilot.dag[:, other]).tolist() if j != target]
-                if rows.sum() - here.sum() < FEWEST_ROWS + sum(each.shape[1] for each in given):
-                    continue
-                response = self._response(other, bases(other), bases(target))[rows]
-                alone, led = (_fit(response, each, here[rows]) for each in (given, [*given, bases(target)[rows]]))
-                slack = np.hypot(led.error, MODEL_ERROR * (alone.shift - led.shift))
-                follows = self._by_itself(e, led.shift, slack) - self._by_itself(e, alone.shift, alone.error)
-                linked = (here.sum() - 1) * np.log(alone.scatter / led.scatter) / problem.inflation
-                found.append(Trial(e, target, other, follows, linked - (bases(target).shape[1] - 1) / 2))
+            parents = [j for j in np.flatnonzero(self.pilot.dag[:, other]).tolist() if j != target]
+            for e in np.flatnonzero(self.aimed[:, target] & ~self.aimed[:, other]).tolist():
+                trial, moved = self._trial(e, target, other, parents), self.moved[e]
+                if trial and moved[other] and min(trial.follows, trial.linked) < 0 and self.trusts_shifts:
+                    # The pilot may have effects of the target for causes, and those would explain any response away.
+                    trial = self._trial(e, target, other, [j for j in parents if not moved[j]])
+                found += [trial] if trial else []
         return found
+
+    def _trial(self, e: int, target: int, other: int, parents: list[int]) -> Trial | None:
+        basis, codes = self.model.basis, self.environments.codes
+        rows = ~(self.aimed[:, target] | self.aimed[:, other] | self.pilot.shifted[:, other])[codes] | (codes == e)
+        here, given = codes[rows] == e, self.model.design(parents)[rows]
+        if (~here).sum() < FEWEST_ROWS + given.shape[1]:
+            return None
+        response = self._response(other, basis(other), basis(target))[rows]
+        alone, led = (_fit(response, causes, here) for causes in (given, np.hstack([given, basis(target)[rows]])))
+        slack = np.hypot(led.error, MODEL_ERROR * (alone.shift - led.shift))
+        follows = self._by_itself(e, led.shift, slack) - self._by_itself(e, alone.shift, alone.error)
+        linked = (here.sum() - 1) * np.log(alone.scatter / led.scatter) / self.problem.inflation
+        return Trial(e, target, other, follows, linked - (basis(target).shape[1] - 1) / 2)
 
     def _response(self, other: int, own: np.ndarray, cause: np.ndarray) -> np.ndarray:
         """A number in standard deviations. Of categories, the contrast that the cause predicts best."""
@@ -104,9 +118,9 @@ class Bench:
         return float(np.logaddexp(np.log1p(-share) + chance, np.log(share) + reagent))
 
 
-def _fit(response: np.ndarray, causes: list[np.ndarray], here: np.ndarray) -> _Fit:
+def _fit(response: np.ndarray, causes: np.ndarray, here: np.ndarray) -> _Fit:
     """The shift of the rows `here` with the causes held fixed, its standard error, and their scatter."""
-    left, mark = residual(np.column_stack([response, here]), np.hstack([np.empty((len(here), 0)), *causes])).T
+    left, mark = residual(np.column_stack([response, here]), causes).T
     weight = max(mark @ mark, 1e-12)
     shift = left @ mark / weight
     left = left - shift * mark
