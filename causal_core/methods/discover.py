@@ -11,12 +11,14 @@ import pandas as pd
 
 from causal_core.data.columns import DESIGN_TYPES
 from causal_core.data.dataset import DataLike, Dataset, as_dataset
+from causal_core.data.environments import Environments
 from causal_core.errors import InputError
 from causal_core.graphs.fixed_columns import as_lines, fixed_columns, fixed_notes, put_first, still_fixed
 from causal_core.graphs.knowledge import Knowledge
 from causal_core.graphs.result import Result
 from causal_core.jobs.progress import OnProgress, ignore_progress
 from causal_core.methods.auto.suitability import objection
+from causal_core.methods.protocol import Estimate, Problem
 from causal_core.methods.registry import Method, find_method
 from causal_core.methods.screening import screen
 from causal_core.methods.screening.confirming import confirm_edges
@@ -24,6 +26,9 @@ from causal_core.methods.settle import settle
 from causal_core.methods.signs import signed
 from causal_core.options import check_options
 
+IS_SCREEN = "causal_core.methods.perturbations.screens:is_screen"
+RANK_SCREEN = "causal_core.methods.perturbations.screens:rank_screen"
+ACROSS = "causal_core.methods.perturbations.step:run_across"
 DIRECTIONS = "causal_core.methods.directions.step:direct_edges"
 """By path, because the server imports this module and must not load numba."""
 
@@ -55,20 +60,15 @@ def discover(
     entry, knowledge, options = check_request(dataset, method, seed, knowledge, options)
     fixed = fixed_variables(dataset, knowledge) if fixed_first else []
     knowledge = put_first(fixed, dataset.variables, knowledge)
-    run = resolve_name(entry.run)
-    started = time.perf_counter()
-    problem, notes = screen(dataset, int(seed), keep_tails=entry.handles_tails)
-    forbidden, required = knowledge.masks(problem.names) if knowledge else (None, None)
-    problem = replace(
-        problem, forbidden=forbidden, required=required, device=device, progress=progress or ignore_progress
-    )
-    estimate = confirm_edges(problem, run(problem, entry.options_class(**options)))
-    if not estimate.keeps_arrows:
-        # Fixed columns do not cause one another, so what joins two of them is hidden.
-        unknowable = dict.fromkeys(combinations(fixed, 2), (0.5, "hidden"))
-        estimate = resolve_name(DIRECTIONS)(
-            problem, replace(estimate, directions={**unknowable, **estimate.directions})
-        )
+    started, progress = time.perf_counter(), progress or ignore_progress
+    environments, problem, notes = Environments.of_data(dataset), None, list[str]()
+    if environments and entry.name in ("auto", "regulators") and resolve_name(IS_SCREEN)(dataset, environments):
+        estimate = resolve_name(RANK_SCREEN)(dataset, environments, knowledge, options, progress)
+    else:
+        problem, notes = screen(dataset, int(seed), keep_tails=entry.handles_tails)
+        forbidden, required = knowledge.masks(problem.names) if knowledge else (None, None)
+        problem = replace(problem, forbidden=forbidden, required=required, device=device, progress=progress)
+        estimate, problem = _search(problem, entry, options, environments, fixed)
     nodes = tuple(name for name in dataset.frame if dataset.types[name] not in DESIGN_TYPES)
     edges, settling_notes = settle(estimate.edges, nodes, knowledge)
     result = Result(
@@ -82,12 +82,32 @@ def discover(
         options=options,
         knowledge=knowledge,
         fixed=tuple(fixed),
-        seed=problem.seed,
+        seed=int(seed),
         device=estimate.device,
         seconds=time.perf_counter() - started,
         details=estimate.details,
     )
-    return signed(result, dataset, problem)
+    return signed(result, dataset, problem) if problem else result
+
+
+def _search(
+    problem: Problem, entry: Method, options: dict[str, Any], environments: Environments | None, fixed: list[str]
+) -> tuple[Estimate, Problem]:
+    """The method and the steps that all share. The problem comes back as the method saw it."""
+
+    def run(problem: Problem) -> Estimate:
+        return confirm_edges(problem, resolve_name(entry.run)(problem, entry.options_class(**options)))
+
+    estimate, problem = (
+        resolve_name(ACROSS)(run, entry, problem, environments) if environments else (run(problem), problem)
+    )
+    if not estimate.keeps_arrows:
+        # Fixed columns do not cause one another, so what joins two of them is hidden.
+        unknowable = dict.fromkeys(combinations(fixed, 2), (0.5, "hidden"))
+        estimate = resolve_name(DIRECTIONS)(
+            problem, replace(estimate, directions={**unknowable, **estimate.directions})
+        )
+    return estimate, problem
 
 
 def fixed_variables(data: Dataset, knowledge: Knowledge | None = None) -> list[str]:

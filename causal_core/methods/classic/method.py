@@ -1,4 +1,4 @@
-"""PC and GES from the andrey library, with the test or score that suits the column types."""
+"""PC, GES and GIES from the andrey library, with the test or score that suits the column types."""
 
 import warnings
 from collections.abc import Callable
@@ -36,6 +36,9 @@ def run_ges(problem: Problem, options: GesOptions) -> Estimate:
         notes.append(
             f"Raised the penalty to {penalty:.1f}: with so few rows per variable, BIC lets chance edges through."
         )
+    if problem.usable is not None:
+        notes.append("Ran GIES, which takes each target to be cut off from its causes, and all else to be unchanged.")
+        return _run("GIES", andrey.gies, problem, notes, interventions=~problem.usable, lambda_value=penalty)
     score = _by_types(problem, numbers="BIC", categories="BDeu", mixed="degen_gauss")
     most_parents = None if problem.required is not None or not _is_wide(problem) else rows // 4
     settings = {"score_func": f"local_score_{score}", "lambda_value": penalty, "max_parents": most_parents}

@@ -58,7 +58,8 @@ def measure_responses(frame: pd.DataFrame, environments: Environments, progress:
     count, few = len(targets), has_few_rows(environments)
     if count > MOST_TARGETS:
         raise InputError(
-            f"A screen can have {MOST_TARGETS:,} targets, and this has {count:,}. Split it, with the controls in each part."
+            f"A screen can have {MOST_TARGETS:,} targets, and this one has {count:,}. "
+            "Split it, with the controls in each part."
         )
     design = hstack([aimed, _conditions(environments), csr_array(_depth(frame, few))], format="csr")
     gram = (design.T @ design).toarray()
@@ -123,7 +124,7 @@ def _steadied(frame: pd.DataFrame, every: bool) -> Iterator[tuple[Block, np.ndar
     """
     for block in column_blocks(frame):
         if not isinstance(block, np.ndarray) and not (block.data >= 0).all():
-            block = block.toarray()  # noqa: PLW2901
+            block = block.toarray()
         values = stored_values(block)
         if isinstance(block, np.ndarray):
             known = np.isfinite(values)

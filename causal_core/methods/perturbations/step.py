@@ -9,8 +9,7 @@ from scipy.special import expit
 
 from causal_core.data.environments import Environments
 from causal_core.errors import InputError, counted, quoted
-from causal_core.graphs.graph import Edge
-from causal_core.graphs.result import ARROW
+from causal_core.graphs.result import ARROW, edge_rows, edge_table, turn_round
 from causal_core.jobs.progress import Progress
 from causal_core.methods.perturbations.pilot import FEWEST_ROWS
 from causal_core.methods.perturbations.summary import describe, rank_unmeasured
@@ -36,7 +35,8 @@ def run_across(run: Run, method: Method, problem: Problem, environments: Environ
         shifts = environments.batch_shifts(environments.means(problem.values))
         problem = _less(problem, shifts[environments.codes])
         notes.append(f"Compared rows within {len(environments.batches):,} conditions, as any variable may shift.")
-    if environments.is_control.all() or method.perturbations == "none":
+    is_gies_on_categories = method.perturbations == "hard" and problem.levels.any()
+    if environments.is_control.all() or method.perturbations == "none" or is_gies_on_categories:
         problem, environments, more = _controls(problem, environments, method)
         estimate = _with_setting(run, problem, environments.codes)
         return replace(estimate, notes=(*notes, *more, *estimate.notes)), problem
@@ -46,13 +46,11 @@ def run_across(run: Run, method: Method, problem: Problem, environments: Environ
     if method.perturbations == "hard":
         usable = ~found.bench.aimed[found.bench.environments.codes]
         problem = replace(problem, usable=_enough(usable), perturbed=True)
-        estimate = _with_setting(run, problem, environments.codes) if problem.levels.any() else run(problem)
+        estimate = run(problem)
     else:
         problem = _allowed_for(found)
         estimate = _with_setting(run, _bound(problem, found), environments.codes)
-    estimate = rank_unmeasured(
-        replace(estimate, directions={**estimate.directions, **_directions(estimate, found)}), found
-    )
+        estimate = rank_unmeasured(_directed(estimate, found), found)
     table, more = describe(found)
     details = {**estimate.details, "perturbations": table}
     return replace(estimate, notes=(*notes, *more, *estimate.notes), details=details), problem
@@ -70,7 +68,7 @@ def _controls(problem: Problem, environments: Environments, method: Method) -> t
     kept = np.flatnonzero(environments.is_control[environments.codes])
     if len(kept) == len(problem.values):
         return problem, environments, []
-    cannot = f"{method.label} cannot use perturbations"
+    cannot = f"{method.label} cannot use perturbations{' of categories' * (method.perturbations == 'hard')}"
     remedy = 'Use the method "auto", which learns from the perturbed rows too.'
     if len(kept) < FEWEST_CONTROLS:
         raise InputError(f"{cannot}, and these data have only {counted(len(kept), 'control row')}. {remedy}")
@@ -82,7 +80,8 @@ def _controls(problem: Problem, environments: Environments, method: Method) -> t
     for j in np.flatnonzero(levels).tolist():
         present, values[:, j] = np.unique(values[:, j], return_inverse=True)
         levels[j] = len(present)
-    problem = replace(problem, values=values, levels=levels, rows=kept if problem.rows is None else problem.rows[kept])
+    rows, filled = kept if problem.rows is None else problem.rows[kept], problem.filled
+    problem = replace(problem, values=values, levels=levels, rows=rows, filled=None if filled is None else filled[kept])
     note = f"{cannot}, so it ran on the {len(kept):,} control rows alone. Auto uses all {len(environments.codes):,}."
     return problem, environments.in_rows(kept), [note]
 
@@ -137,13 +136,18 @@ def _with_setting(run: Run, problem: Problem, codes: np.ndarray) -> Estimate:
             levels=np.append(problem.levels, setting.max() + 1),
             nominal=(*problem.nominal, SETTING) if setting.max() > 1 else problem.nominal,
             usable=None if problem.usable is None else np.pad(problem.usable, ((0, 0), (0, 1)), constant_values=True),
+            filled=None if problem.filled is None else np.pad(problem.filled, ((0, 0), (0, 1))),
             forbidden=forbidden,
             required=required,
         )
     )
     details = {name: _without_setting(table) for name, table in estimate.details.items()}
     return replace(
-        estimate, edges=_without_setting(estimate.edges), ranking=_without_setting(estimate.ranking), details=details
+        estimate,
+        edges=_without_setting(estimate.edges),
+        ranking=_without_setting(estimate.ranking),
+        details=details,
+        belief=None if estimate.belief is None else estimate.belief[:size, :size],
     )
 
 
@@ -151,12 +155,23 @@ def _without_setting(table: pd.DataFrame) -> pd.DataFrame:
     return table[~table.isin([SETTING]).any(axis=1)].reset_index(drop=True)
 
 
-def _directions(estimate: Estimate, found: Survey) -> dict[Edge, tuple[float, str]]:
-    names = found.bench.problem.names
+def _directed(estimate: Estimate, found: Survey) -> Estimate:
+    """With the directions that the perturbations decide. Where no later step draws them, they are drawn here."""
+    names, rows = found.bench.problem.names, edge_rows(estimate.edges)
     place = {name: j for j, name in enumerate(names)}
-    odds = found.log_odds((place[a], place[b]) for a, b in estimate.edges[["source", "target"]].to_numpy())
-    return {
-        (names[a], names[b]) if each > 0 else (names[b], names[a]): (float(expit(abs(each))), "perturbation")
+    odds = found.log_odds((place[row.source], place[row.target]) for row in rows)
+    sure = {
+        (names[a], names[b]) if each > 0 else (names[b], names[a]): float(expit(abs(each)))
         for (a, b), each in odds.items()
         if expit(abs(each)) >= ARROW
     }
+    if not estimate.keeps_arrows:
+        directions = {edge: (chance, "perturbation") for edge, chance in sure.items()}
+        return replace(estimate, directions={**estimate.directions, **directions})
+    rows = [row.turned() if row.edge[::-1] in sure else row for row in rows]
+    edges = edge_table(
+        row._replace(directed=True, direction=sure[row.edge]) if row.edge in sure else row for row in rows
+    )
+    ranked = zip(estimate.ranking["source"], estimate.ranking["target"], strict=True)
+    turned = turn_round(estimate.ranking, np.array([pair[::-1] in sure for pair in ranked], bool))
+    return replace(estimate, edges=edges, ranking=turned.drop_duplicates(["source", "target"], ignore_index=True))

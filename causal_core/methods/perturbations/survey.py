@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from causal_core.data.environments import Environments
-from causal_core.methods.order.shape import shows_curvature
 from causal_core.methods.perturbations.pilot import MOST_GRAM_CELLS, SPLINES, Pilot, fit_pilot
 from causal_core.methods.perturbations.trials import Bench, Trial
 from causal_core.methods.protocol import Problem
+from causal_core.stats.curvature import shows_curvature
 
 MOST_VARIABLES, MOST_CURVED_VARIABLES = 1000, 200
 """Of a pilot, with its environments. Past the first, every perturbation is taken to be soft."""
