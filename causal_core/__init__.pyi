@@ -1,4 +1,5 @@
 from .data.dataset import Dataset as Dataset
+from .data.dataset import retype as retype
 from .effects.effect import effect as effect
 from .errors import InputError as InputError
 from .evaluate.report import compare as compare

@@ -33,6 +33,8 @@ class Reading:
         (), "COLUMN=TYPE: continuous, categorical, label, perturbed, condition, time or unit."
     )
     missing: tuple[str, ...] = option((), "Further texts that mark a missing cell.")
+    not_missing: tuple[str, ...] = option((), "Texts or codes, such as NA or 99, that are values and not gaps.")
+    encoding: str | None = option(None, "The encoding of a text file that is not Unicode, such as cp1251.")
     separator: str | None = option(None, 'The column separator, or "tab".')
     decimal: Literal[".", ","] | None = option(None, "The decimal mark.")
     header: bool | None = option(None, "Whether the first row names the columns.")

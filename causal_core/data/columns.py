@@ -1,7 +1,6 @@
 """Give each column a type, and turn its cells into what the type needs."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -10,9 +9,20 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from causal_core.data.labels import names_an_id
-from causal_core.data.numbers import MISSING, Decimal, parse_numbers
-from causal_core.errors import InputError, counted, quoted
+from causal_core.data.cells import (
+    MOST_NUMBERED_LEVELS,
+    as_amounts,
+    as_words,
+    holds_numbers,
+    unify_spellings,
+)
+from causal_core.data.cells import TextAmongNumbersError as TextAmongNumbersError
+from causal_core.data.cells import as_levels as as_levels
+from causal_core.data.cells import as_text as as_text
+from causal_core.data.labels import names_a_code, names_an_id
+from causal_core.data.missing_codes import mask_missing_codes
+from causal_core.data.numbers import Decimal, parse_numbers
+from causal_core.errors import quoted
 
 ColumnType = Literal["continuous", "categorical", "label", "perturbed", "condition", "time", "unit"]
 """A label (an ID, a date, free text) describes a row and is never modelled."""
@@ -20,18 +30,8 @@ VARIABLE_TYPES = ("continuous", "categorical")
 DESIGN_TYPES = ("perturbed", "condition", "time", "unit")
 """These say how the rows came about. Such a column is no variable of the graph."""
 
-MOST_NUMBERED_LEVELS = 5
 MOST_NAMED_LEVELS = 50
-_AMOUNT = re.compile(r"-?[\d.,]*\d( [^\W\d]{1,6}(/\w{1,4})?| ?°[CF]|[kmµ]?g|[cmk]m|m[lLs])")
 _DATE_HEADER = re.compile(r"(.*[ _.-])?date", re.I)
-_GENOTYPE = re.compile(r"((\w)\2)+")
-
-
-class TextAmongNumbersError(InputError):
-    """Carries what the app needs to offer both remedies as buttons."""
-
-    column: str
-    texts: list[str]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,23 +40,36 @@ class CellRules:
 
     types: Mapping[str, ColumnType] = field(default_factory=dict)
     missing: Collection[str] = ()
+    not_missing: Collection[str] = ()
     decimal: Decimal = "."
 
 
 def type_columns(table: pd.DataFrame, rules: CellRules) -> tuple[pd.DataFrame, dict[str, ColumnType], list[str]]:
     """The table with numbers in its number columns, each column's type, and notes."""
-    table, notes = _mask_codes(table, rules.missing), list[str]()
-    types: dict[str, ColumnType] = {}
-    for name, dtype in table.dtypes.items():
-        column, wanted = table[name], rules.types.get(name)
-        if not holds_numbers(dtype):
-            table[name] = column = _convert(column, wanted, rules, notes)
-        types[name] = wanted or infer_type(column)
-    return table, types, notes
+    read, table, notes = table, _mask_codes(table, rules.missing), list[str]()
+    spelled = [name for name, dtype in table.dtypes.items() if not holds_numbers(dtype)]
+    for name in spelled:
+        table[name] = _convert(table[name], rules.types.get(name), rules, notes)
+    if "NA" not in (*rules.missing, *rules.not_missing):
+        notes += _describe_na(read[spelled], table[spelled])
+    kept = {*rules.types, *filter(names_an_id, table.columns)}
+    if codes := _number_codes(rules.not_missing):
+        kept |= {*table.columns[table.isin(codes).any()]}
+    table, code_notes = mask_missing_codes(table, kept)
+    types = {name: rules.types.get(name) or infer_type(column) for name, column in table.items()}
+    guessed = (name for name, kind in types.items() if kind == "continuous" and name not in rules.types)
+    if coded := [name for name in guessed if names_a_code(name) and _holds_codes(table[name])]:
+        types |= dict.fromkeys(coded, "categorical")
+        notes.append(f"Read the numbers in {quoted(coded)} as codes for categories, not as amounts.")
+    return table, types, notes + code_notes
 
 
-def holds_numbers(dtype: object) -> bool:
-    return isinstance(dtype, np.dtype) and dtype.kind in "iuf"
+def _describe_na(read: pd.DataFrame, typed: pd.DataFrame) -> list[str]:
+    """Among words, "NA" could be either, so say which it was."""
+    names = [name for name, column in read.items() if typed[name].dtype.kind == "O" and column.isin(["NA"]).any()]
+    words = [name for name in names if typed[name].isin(["NA"]).any()]
+    readings = {"a missing cell": [name for name in names if name not in words], "a category": words}
+    return [f'Read "NA" as {reading} in {quoted(found)}.' for reading, found in readings.items() if found]
 
 
 def infer_type(column: pd.Series) -> ColumnType:
@@ -79,10 +92,20 @@ def _number_type(name: str, values: np.ndarray) -> ColumnType:
     return "categorical" if 2 <= len(np.unique(values)) <= min(MOST_NUMBERED_LEVELS, len(values) / 3) else "continuous"
 
 
+def _holds_codes(column: pd.Series) -> bool:
+    """Only its header tells region 8 from 8 visits."""
+    if not (column.dropna() % 1 == 0).all():
+        return False
+    return bool(2 <= column.nunique() <= min(MOST_NAMED_LEVELS, column.count() / 3))
+
+
 def _mask_codes(table: pd.DataFrame, missing: Collection[str]) -> pd.DataFrame:
     """A copy without the numbers, such as -999, that the user marked as missing."""
-    codes = pd.to_numeric(pd.Series(list(missing), dtype=object), errors="coerce").dropna().tolist()
-    return table.mask(table.isin(codes)) if codes else table.copy()
+    return table.mask(table.isin(codes)) if (codes := _number_codes(missing)) else table.copy()
+
+
+def _number_codes(texts: Collection[str]) -> list[float]:
+    return list(pd.to_numeric(pd.Series(list(texts), dtype=object), errors="coerce").dropna())
 
 
 def _convert(column: pd.Series, wanted: ColumnType | None, rules: CellRules, notes: list[str]) -> pd.Series:
@@ -95,32 +118,27 @@ def _convert(column: pd.Series, wanted: ColumnType | None, rules: CellRules, not
         return column.astype(float)
     if wanted != "continuous" and (column.dtype.kind in "bmM" or isinstance(column.dtype, pd.CategoricalDtype)):
         return column
-    if wanted not in ("label", "perturbed", "condition", "unit") and not (
-        wanted is None and names_an_id(str(column.name))
-    ):
-        values, words = parse_numbers(_without_unit(column, notes), rules.decimal, rules.missing)
-        numbers = values[~np.isnan(values)]
-        measured = 2 * len(numbers) > words.sum() and len(np.unique(numbers)) > min(
-            MOST_NUMBERED_LEVELS, len(numbers) / 3
-        )
-        if wanted == "continuous" or not words.any() or (measured and wanted is None):
-            _check_no_words(column, words)
-            return pd.Series(_whole_if_written_so(values, column), column.index, name=column.name)
-        if len(numbers) > words.sum() and wanted is None:
-            notes.append(f'"{column.name}" mixes numbers with {quoted(column[words].unique(), 3)}: read as categories.')
-    text = as_text(column)
-    text = text.mask(text.isin({*MISSING, *rules.missing}))
-    return (text if wanted or infer_type(text) == "label" else _unify_spellings(text, notes)).infer_objects()
+    if _may_be_amounts(column, wanted):
+        amounts = as_amounts(column, rules.decimal, rules.missing, notes, surely=wanted == "continuous")
+        if amounts is not None:
+            return amounts
+    text = as_words(column, rules.missing, rules.not_missing)
+    return (text if wanted or infer_type(text) == "label" else unify_spellings(text, notes)).infer_objects()
 
 
-def _without_unit(column: pd.Series, notes: list[str]) -> pd.Series:
-    """Read "66.1 kg" as 66.1, if many amounts all have that one unit. A few, such as "24 h", are categories."""
-    first = as_text(column.iloc[:100]).unique()
-    units = [found[1] for cell in first if (found := _AMOUNT.fullmatch(cell))]
-    if len(units) <= MOST_NUMBERED_LEVELS or len(set(units)) > 1:
-        return column
-    notes.append(f'Read "{column.name}" as numbers in {units[0].strip()}.')
-    return as_text(column).str.removesuffix(units[0])
+def _may_be_amounts(column: pd.Series, wanted: ColumnType | None) -> bool:
+    """Codes such as 01234 keep their zeros. A month such as 01 is a number."""
+    if wanted == "continuous":
+        return True
+    name = str(column.name)
+    if wanted in ("label", "perturbed", "condition", "unit") or (wanted is None and names_an_id(name)):
+        return False
+    text = column.astype("string[pyarrow]").str.strip()
+    if wanted == "time":
+        return not text.dropna().iloc[:100].str.contains(r"[^-+.,0-9eE]|^0[0-9]{3}").any()
+    if text.str.fullmatch(r"0[0-9]+" if wanted or names_a_code(name) else r"0[0-9]{3,}").any():
+        return False
+    return wanted is None or not parse_numbers(text, ".", ())[1].any()
 
 
 def as_numbers(table: pd.DataFrame, rules: CellRules) -> pd.DataFrame:
@@ -135,49 +153,6 @@ def as_numbers(table: pd.DataFrame, rules: CellRules) -> pd.DataFrame:
     return pd.DataFrame({j: column.to_numpy() for j, column in columns.items()}, table.index).set_axis(
         table.columns, axis=1
     )
-
-
-def as_text(column: pd.Series) -> pd.Series:
-    """Trimmed strings, with "" for a missing cell."""
-    return column.astype("string[pyarrow]").str.strip().fillna("").astype(object)
-
-
-def as_levels(column: pd.Series) -> pd.Series:
-    """The same, with 3.0 written as "3"."""
-    text = as_text(column)
-    return text.str.removesuffix(".0").astype(object) if column.dtype.kind == "f" else text
-
-
-def _whole_if_written_so(values: np.ndarray, column: pd.Series) -> np.ndarray:
-    whole = (np.abs(values) < 2**53).all() and (values % 1 == 0).all()
-    return values.astype(np.int64) if whole and not as_text(column[:100]).str.contains(r"[.,]0$").any() else values
-
-
-def _check_no_words(column: pd.Series, words: np.ndarray) -> None:
-    if not words.any():
-        return
-    texts = as_text(column[words]).unique().tolist()
-    error = TextAmongNumbersError(
-        f'Column "{column.name}" has text in {words.sum():,} of {counted(len(column), "row")}, first in row '
-        f'{words.argmax() + 1:,} ("{texts[0][:40]}"). Mark {quoted((text[:40] for text in texts), 3)} as missing, '
-        "or treat the column as categories."
-    )
-    error.column, error.texts = str(column.name), texts
-    raise error
-
-
-def _unify_spellings(text: pd.Series, notes: list[str]) -> pd.Series:
-    """Make "Yes" and "yes" one category, spelled the commoner way. The genotypes "AA" and "Aa" stay apart."""
-    usual: dict[str, str] = {}
-    spellings = text.value_counts().index
-    same = {
-        word: usual.setdefault(unicodedata.normalize("NFKC", word).casefold().rstrip("."), word) for word in spellings
-    }
-    changed = {old: new for old, new in same.items() if old != new and not _GENOTYPE.fullmatch(old.casefold())}
-    if not changed or len(usual) < 2:
-        return text
-    notes.append(f'In "{text.name}", read {quoted(changed, 3)} as {quoted(changed.values(), 3)}.')
-    return text.replace(changed)
 
 
 def make_unique(names: Iterable[str], noun: str) -> tuple[list[str], list[str]]:

@@ -21,7 +21,13 @@ from causal_core.data.columns import (
 from causal_core.data.expression import Expression, split_table, tidy
 from causal_core.data.labels import names_an_id
 from causal_core.data.matrix import is_sparse
-from causal_core.data.orientation import ask_orientation, find_orientation, gene_names_first, has_gene_columns
+from causal_core.data.orientation import (
+    ask_orientation,
+    find_orientation,
+    gene_names_first,
+    has_gene_columns,
+    refuse_covariances,
+)
 from causal_core.data.proposals import propose
 from causal_core.data.times import as_dates, as_times
 from causal_core.errors import InputError, counted, quoted
@@ -117,6 +123,7 @@ def from_table(table: pd.DataFrame, rules: CellRules, genes_in_rows: bool | None
     table, row_notes = _name_rows(table, rules, surely=orientation != "samples in rows")
     names, name_notes = make_unique(table.columns, "column")
     frame, types, type_notes = type_columns(table.set_axis(names, axis=1), rules)
+    refuse_covariances(frame)
     return Dataset(frame=frame, types=types, notes=(*row_notes, *name_notes, *type_notes))
 
 
@@ -124,7 +131,12 @@ def _name_rows(table: pd.DataFrame, rules: CellRules, surely: bool) -> tuple[pd.
     """A first column of IDs names the rows, and is no variable."""
     header, first = table.columns[0], table.iloc[:, 0]
     is_id = surely or (names_an_id(header) and (not holds_numbers(first.dtype) or bool((first % 1 == 0).all())))
-    if not is_id or table.shape[1] < 2 or header in rules.types or not (names := as_text(first)).is_unique:
+    if not is_id or table.shape[1] < 2 or header in rules.types:
+        return table, []
+    if not (names := as_text(first)).is_unique:
+        # Tables that pandas has stacked repeat their row numbers.
+        if header.lower() in ("", "unnamed: 0") and holds_numbers(first.dtype):
+            return table.iloc[:, 1:], ["Left out the first column, which numbers the rows."]
         return table, []
     column = f'"{header}"' if header else "the first column"
     return table.iloc[:, 1:].set_axis(pd.Index(names.to_numpy())), [f"Took {column} as the names of the rows."]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
+from causal_core.data.cells import as_words
 from causal_core.data.columns import DESIGN_TYPES, CellRules, as_numbers, as_text, holds_numbers, make_unique
 from causal_core.data.labels import EXCEL_DATE, GENE_HEADER, gene_evidence, names_a_sample_fact, names_an_id
 from causal_core.data.matrix import column_moments
@@ -132,7 +133,6 @@ def tidy_facts(facts: pd.DataFrame, index: "pd.Index | list[str]") -> pd.DataFra
     columns = {}
     for name, (_, column) in zip(make_unique(map(str, facts.columns), "column")[0], facts.items(), strict=True):
         if not holds_numbers(column.dtype):
-            column = as_text(column)
-            column = column.mask(column.isin(MISSING))
+            column = as_words(column)
         columns[name] = column.to_numpy()
     return pd.DataFrame(columns, index=pd.Index(index))

@@ -7,6 +7,14 @@ _ID_HEADER = re.compile(
     r"(?i:(.*[ _.-])?id|(sample|patient|subject|participant|donor|cell|case|record|row)s?[ _.-]?(id|name|no|number)\.?"
     r"|sample|patient|subject|participant|barcodes?|index|unnamed: 0|)|.*[a-z]I[Dd]"
 )
+_CODE_HEADER = re.compile(
+    r"(?i:(.*[ _.-])?(code|zip|zipcode|postcode|fips|region|province|county|district|country|race|ethnicity|religion"
+    r"|occupation|industry|sector|category|type|brand|species|cluster)|state|city|school|hospital|clinic|site|store"
+    r"|cent(er|re)|department|group|batch)|.*[a-z]Code"
+)
+_COUNT_HEADER = re.compile(
+    r"(n|no|num|number|count|years?|months?|days?|lines)[ _.-]|.*[ _.-](per|in|of|by)[ _.-]", re.I
+)
 SAMPLE_HEADER = re.compile(
     r"(.*[ _.-])?(sample|patient|subject|participant|donor|cell|barcode|mouse|animal|individual|case|specimen|run"
     r"|library|strain|group|country|model|depmap)s?[ _.-]?(id|name|no|number|line|code|barcode)?",
@@ -54,6 +62,11 @@ EXCEL_DATE = re.compile(
 
 def names_an_id(header: str) -> bool:
     return bool(_ID_HEADER.fullmatch(header))
+
+
+def names_a_code(header: str) -> bool:
+    """Whether whole numbers under it stand for categories: "region", but not "years_in_region"."""
+    return bool(_CODE_HEADER.fullmatch(header)) and not _COUNT_HEADER.match(header)
 
 
 def names_a_sample_fact(header: str) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from io import BytesIO
+from itertools import permutations
 from os.path import isdir, isfile
 from pathlib import Path
 from typing import IO
@@ -17,19 +18,28 @@ from causal_core.errors import InputError, counted, quoted
 from causal_core.io.archive import Members, archive_members, folder_members
 from causal_core.io.expression.gct import is_gct, read_gct
 from causal_core.io.expression.geo import is_geo, read_geo
+from causal_core.io.expression.soft import is_soft, read_soft
 from causal_core.io.expression.tenx import find_matrices, read_tenx
 from causal_core.io.sample_sheet import TableLike, join_sample_sheet, table_reference
 from causal_core.io.separators import SEPARATORS
-from causal_core.io.tables.delimited import Dialect, RawTable, read_delimited, table_text
+from causal_core.io.tables.delimited import Dialect, RawTable, read_delimited
 from causal_core.io.tables.margins import trim
 from causal_core.io.tables.table import is_binary_table, read_table
-from causal_core.io.text import Source, Upload, open_source, read_bytes, source_name, source_suffix
+from causal_core.io.text import (
+    Source,
+    Upload,
+    decoded_lines,
+    open_source,
+    read_bytes,
+    source_name,
+    source_size,
+    source_suffix,
+)
 
 _HDF5 = b"\x89HDF"
 _FOREIGN = {
     **dict.fromkeys((".pkl", ".pickle", ".npy", ".npz", ".pt"), "Python"),
-    **dict.fromkeys((".rds", ".rdata", ".rda"), "R"),
-    **dict.fromkeys((".sav", ".dta", ".sas7bdat", ".mat", ".json", ".loom"), "the program that wrote it"),
+    **dict.fromkeys((".sas7bdat", ".mat", ".json", ".loom"), "the program that wrote it"),
 }
 
 
@@ -40,6 +50,7 @@ class _Wishes:
     genes_in_rows: bool | None
     sheet: str | int | None
     layer: str | None
+    encoding: str | None
     dialect: Dialect
     rules: CellRules
 
@@ -55,6 +66,8 @@ def read_data(
     separator: str | None = None,
     decimal: Decimal | None = None,
     header: bool | None = None,
+    not_missing: Sequence[str] | None = None,
+    encoding: str | None = None,
     sample_sheet: TableLike | None = None,
 ) -> Dataset:
     """Read a table or an expression matrix.
@@ -62,13 +75,16 @@ def read_data(
     The format is told from the content. Each decision is in the data set's `notes`, and each keyword overrides one.
 
     Args:
-        source: The path of a file, which may be gzipped, or of a folder with 10x Genomics' three files.
+        source: The path of a file, which may be gzipped, or of a folder or zip that holds
+            10x Genomics' three files, or counts and their sample sheet.
         genes_in_rows: True if each row is a gene and each column a sample, False for the other way round.
         sheet: The sheet of a workbook, by name or by position from 0.
-        layer: The matrix of an h5ad file ("X", "raw" or a layer's name), or of an archive that holds several.
+        layer: The matrix of an h5ad file ("X", "raw" or a layer's name), or of another file that holds several.
         types: A type for some columns or sample annotations. "continuous" and "categorical" are variables, and a
             "label" is left out. "perturbed", "condition", "time" and "unit" say how the rows came about.
         missing: Further texts or codes that mark a missing cell, such as "n.d." or -999.
+        not_missing: Texts or codes that are values although they look like gaps, such as "NA" or 99.
+        encoding: The encoding of a text file that is not Unicode, such as "cp1251".
         separator: What stands between cells: a comma, semicolon, tab, bar or space.
         decimal: The decimal mark, "." or ",".
         header: Whether the first row names the columns.
@@ -82,19 +98,19 @@ def read_data(
         raise InputError(f"The separator must be one of these: {', '.join(SEPARATORS.values())}.")
     if decimal not in (None, ".", ","):
         raise InputError('The decimal mark must be "." or ",".')
-    missing = [missing] if isinstance(missing, str) else [str(text) for text in missing or ()]
-    reading: dict[str, object] = {
-        "genes_in_rows": genes_in_rows,
-        "sheet": sheet,
-        "layer": layer,
-        "types": dict(types or {}) or None,
-    }
-    reading |= {"missing": missing or None, "separator": separator, "decimal": decimal, "header": header}
-    dialect, rules = (
-        Dialect(separator=separator, decimal=decimal, header=header),
-        CellRules(types=types or {}, missing=missing),
+    missing, not_missing = _texts(missing), _texts(not_missing)
+    reading: dict[str, object] = {"genes_in_rows": genes_in_rows, "sheet": sheet, "layer": layer, "encoding": encoding}
+    reading |= {"types": dict(types or {}) or None, "missing": missing or None, "not_missing": not_missing or None}
+    reading |= {"separator": separator, "decimal": decimal, "header": header}
+    wishes = _Wishes(
+        genes_in_rows=genes_in_rows,
+        sheet=sheet,
+        layer=layer,
+        encoding=encoding,
+        dialect=Dialect(separator=separator, decimal=decimal, header=header),
+        rules=CellRules(types=types or {}, missing=missing, not_missing=not_missing),
     )
-    data = _read(source, _Wishes(genes_in_rows=genes_in_rows, sheet=sheet, layer=layer, dialect=dialect, rules=rules))
+    data = _read(source, wishes)
     for option, value in (("sheet", sheet), ("layer", layer)):
         if value is not None and option not in data.origin.get("choices", {}):
             raise InputError(f'"{name}" has no {option}s to choose from. Leave that option out.')
@@ -104,6 +120,10 @@ def read_data(
     data = with_design(data, types or {})
     given = {option: value for option, value in reading.items() if value is not None}
     return replace(data, name=name, origin={"file": name, "reading": given, **data.origin})
+
+
+def _texts(given: Sequence[str] | None) -> list[str]:
+    return [given] if isinstance(given, str) else [str(text) for text in given or ()]
 
 
 def _read(source: Source, wishes: _Wishes, nested: bool = False) -> Dataset:
@@ -119,9 +139,11 @@ def _read(source: Source, wishes: _Wishes, nested: bool = False) -> Dataset:
         return _from_table(read_table(upload, wishes.dialect, wishes.sheet), wishes)
     if not nested and (upload.content.startswith(b"PK\x03\x04") or upload.content[257:262] == b"ustar"):
         return _read_members(archive_members(upload), name, wishes)
-    text = table_text(upload)
+    if upload.content.startswith((b"\xfd7zXZ", b"BZh91AY")):
+        raise InputError(f'"{name}" is packed with xz or bzip2. Unpack it, or save it with gzip, as saveRDS() does.')
+    text, notes = decoded_lines(upload, wishes.encoding)
     del upload
-    return _read_text(text, wishes)
+    return _read_text(text, wishes).with_notes(*notes)
 
 
 def _read_in_place(path: Path, wishes: _Wishes) -> Dataset | None:
@@ -140,14 +162,33 @@ def _read_members(members: Members, name: str, wishes: _Wishes) -> Dataset:
     if not (matrices := find_matrices(members)):
         if len(members) == 1:
             return _read(next(iter(members.values()))(), wishes, nested=True)
-        held = quoted(members, 4) or "nothing"
-        raise InputError(f'"{name}" holds {held}. Open one table, or 10x\'s matrix, features and barcodes together.')
+        if len(members) == 2 and (data := _read_with_sheet([member() for member in members.values()], wishes)):
+            return data
+        raise InputError(
+            f'"{name}" holds {quoted(members, 4) or "nothing"}. Open one table, counts together with a sample sheet '
+            "that names the same samples, or 10x's matrix, features and barcodes together."
+        )
     chosen = wishes.layer or matrices[0]
     if chosen not in matrices:
         raise InputError(f'"{name}" has no matrix "{chosen}". Choose from {quoted(matrices)}.')
     data = from_expression(read_tenx(members, chosen))
     notes = [f'Read "{chosen}", one of {len(matrices)} matrices.'] if len(matrices) > 1 else []
     return replace(data.with_notes(*notes), origin={"choices": {"layer": list(dict.fromkeys([chosen, *matrices]))}})
+
+
+def _read_with_sheet(files: list[Source], wishes: _Wishes) -> Dataset | None:
+    """Counts and their sample sheet, in either order. The sheet is the one that names the other's samples."""
+    refusals = []
+    for counts, sheet in permutations(sorted(files, key=source_size, reverse=True)):
+        try:
+            data = _read(counts, wishes, nested=True)
+            if data.is_expression:
+                return join_sample_sheet(data, sheet)
+        except InputError as error:
+            refusals.append(error)
+    if refusals:
+        raise refusals[0]
+    return None
 
 
 def _read_hdf5(stream: IO[bytes], name: str, wishes: _Wishes) -> Dataset:
@@ -162,6 +203,9 @@ def _read_text(text: str, wishes: _Wishes) -> Dataset:
         raise InputError(
             "A 10x matrix has no names. Open it together with its features and barcodes, or zip the three."
         )
+    if is_soft(text):
+        expression, platforms = read_soft(text, wishes.layer, wishes.rules)
+        return replace(from_expression(expression), origin={"choices": {"layer": platforms}} if platforms else {})
     if is_geo(text):
         table, samples = read_geo(text)
         return _from_table(table, wishes, samples)

@@ -12,13 +12,29 @@ from typing import IO
 
 from charset_normalizer import from_bytes
 
-from causal_core.errors import InputError
+from causal_core.errors import InputError, quoted
 
 MEGABYTE = 1_000_000
 MAX_BYTES = 1_000 * MEGABYTE
 """The most that a table may take, packed or unpacked. An h5ad file is read in pieces and has its own limit."""
 MAX_TEXT_BYTES = 200 * MEGABYTE
 """The same for graphs, knowledge and lists."""
+ENCODINGS = {
+    "utf-8": "Unicode",
+    "cp1252": "Western European",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp1255": "Hebrew",
+    "cp1256": "Arabic",
+    "gb18030": "Simplified Chinese",
+    "big5": "Traditional Chinese",
+    "cp932": "Japanese",
+    "cp949": "Korean",
+    "mac-roman": "Old Mac",
+}
+"""The usual ones. Any other that Python knows works too."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +58,10 @@ def source_name(source: Source) -> str:
 def source_suffix(source: Source) -> str:
     """The lower-case ending that tells the format: ".csv" for "Data.CSV.gz"."""
     return Path(source_name(source).lower().removesuffix(".gz")).suffix
+
+
+def source_size(source: Source) -> int:
+    return len(source.content) if isinstance(source, Upload) else Path(source).stat().st_size
 
 
 @contextmanager
@@ -98,18 +118,33 @@ def check_size(name: str, size: int, limit: int = MAX_BYTES) -> None:
         )
 
 
-def decode(content: bytes, name: str) -> str:
-    """Bytes as text, from the encodings that people use."""
+def decode(content: bytes, name: str, encoding: str | None = None) -> tuple[str, list[str]]:
+    """Bytes as text, and a note if they were not Unicode. A few words cannot tell code pages apart."""
+    if encoding is not None:
+        try:
+            return content.decode(encoding).removeprefix("\ufeff"), []
+        except (LookupError, ValueError):
+            raise InputError(f'"{name}" cannot be read as "{encoding}". Try one of {quoted(ENCODINGS, 20)}.') from None
     matches = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10.0)
     # Valid UTF-8 is UTF-8. By looks alone, a table of "−1.5" would rank as Windows-1252.
     match = min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
     if match is None or "\0" in (text := str(match)):
-        raise InputError(f'"{name}" is not a text file that can be read. Save it as CSV in UTF-8.')
-    return text
+        raise InputError(
+            f'"{name}" is not a text file that can be read. Save it as CSV in UTF-8, or name its encoding.'
+        )
+    if any(charset.startswith("utf") for charset in match.could_be_from_charset):
+        return text, []
+    advice = 'If names look garbled, name the right encoding, such as "cp1251" for Cyrillic.'
+    return text, [f"The file is not Unicode, and was read as Windows-1252 (Western European). {advice}"]
+
+
+def decoded_lines(upload: Upload, encoding: str | None = None) -> tuple[str, list[str]]:
+    text, notes = decode(upload.content, upload.name, encoding)
+    return plain_lines(text), notes
 
 
 def read_text(source: Source, limit: int = MAX_TEXT_BYTES) -> str:
-    return plain_lines(decode(read_bytes(source, limit), source_name(source)))
+    return decoded_lines(Upload(source_name(source), read_bytes(source, limit)))[0]
 
 
 def plain_lines(text: str) -> str:

@@ -27,7 +27,7 @@ def test_no_cell_of_a_csv_file_starts_a_formula_and_numbers_stay_numbers():
 
 @given(st.text("−→βµé1.,\nRaf", min_size=1))
 def test_valid_utf8_is_always_read_as_utf8(text):
-    assert decode(text.encode(), "file") == text
+    assert decode(text.encode(), "file") == (text, [])
 
 
 def test_a_sparse_table_comes_back_from_parquet_sparse_and_equal():

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import IO, TypeAlias
 
 import h5py
@@ -24,7 +25,14 @@ def read_hdf5(stream: IO[bytes], name: str, layer: str | None) -> tuple[Expressi
     try:
         with h5py.File(stream, "r") as file:
             _refuse_links(file)
-            return (_read_cell_ranger(file["matrix"]), []) if "matrix" in file else _read_anndata(file, layer)
+            # Cell Ranger 3 has one group "matrix", and version 2 a group for each genome.
+            if groups := [
+                name
+                for name, item in file.items()
+                if isinstance(item, h5py.Group) and "barcodes" in item and "indptr" in item
+            ]:
+                return _read_cell_ranger(file, groups, layer)
+            return _read_anndata(file, layer)
     except InputError:
         raise
     except Exception as error:  # h5py and anndata raise all kinds of errors on a damaged file.
@@ -150,10 +158,19 @@ def _by_column(matrix: Stored, shape: tuple[int, ...]) -> csc_array:
     return csc_array((values, rows, starts), shape=shape)
 
 
-def _read_cell_ranger(matrix: h5py.Group) -> Expression:
+def _read_cell_ranger(file: h5py.File, groups: list[str], layer: str | None) -> tuple[Expression, list[str]]:
     """Its columns are cells, so read as rows they are the matrix that we want."""
+    if (chosen := layer or groups[0]) not in groups:
+        raise InputError(f'The file has no matrix "{chosen}". Choose from {quoted(groups)}.')
+    matrix = file[chosen]
     genes, cells = map(int, matrix["shape"][:2])
-    parts = [matrix[f"features/{name}"] for name in ("id", "name", "feature_type")]
+    places = (
+        ("features/id", "features/name", "features/feature_type") if "features" in matrix else ("genes", "gene_names")
+    )
     check_shape(max(cells, matrix["indptr"].size), genes, stored=matrix["data"].size)
-    features = pd.DataFrame({j: part.asstr()[:genes] for j, part in enumerate(parts)})
-    return name_features(_by_column(matrix, (cells, genes)), list(matrix["barcodes"].asstr()[:cells]), features)
+    features = pd.DataFrame({j: matrix[place].asstr()[:genes] for j, place in enumerate(places)})
+    expression = name_features(_by_column(matrix, (cells, genes)), list(matrix["barcodes"].asstr()[:cells]), features)
+    if len(groups) == 1:
+        return expression, []
+    note = f'Read the genome "{chosen}", of {quoted(groups)}.'
+    return replace(expression, notes=(*expression.notes, note)), list(dict.fromkeys([chosen, *groups]))

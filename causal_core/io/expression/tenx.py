@@ -65,9 +65,13 @@ def name_features(matrix: "csc_array", barcodes: list[str], features: pd.DataFra
 
 
 def _companion(members: Members, matrix_name: str, *stems: str) -> list[list[str]]:
-    """GEO puts the sample's name before each file's, so the three share a prefix."""
+    """GEO puts a sample's or a series' name before each file's, so the one that starts most alike belongs to it."""
     prefix = _MATRIX.sub(r"\1", matrix_name, count=1)
-    for name in (f"{start}{stem}.tsv{end}" for start in (prefix, "") for stem in stems for end in (".gz", "")):
-        if name in members:
-            return [line.split("\t") for line in read_text(members[name]()).splitlines() if line.strip()]
+    ending = re.compile(rf"({'|'.join(stems)})\.(tsv|txt)(\.gz)?$")
+    starts = {name: name[: found.start()] for name in members if (found := ending.search(name))}
+    fitting = [name for name, start in starts.items() if prefix.startswith(start) or prefix == start[:-1]]
+    # Another sample's barcodes would name the wrong cells.
+    is_only = len(starts) == 1 and (stems != ("barcodes",) or len(find_matrices(members)) == 1)
+    if name := max(fitting or (list(starts) if is_only else []), key=lambda name: len(starts[name]), default=None):
+        return [line.split("\t") for line in read_text(members[name]()).splitlines() if line.strip()]
     raise InputError(f'"{prefix}{stems[0]}.tsv" is missing. 10x data need the matrix, features and barcodes together.')

@@ -1,1 +1,1 @@
-"""Files that hold one table: delimited text, Excel and Parquet."""
+"""Files that hold one table: delimited text, Excel, Parquet, and those of statistical packages."""

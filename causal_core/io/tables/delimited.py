@@ -4,20 +4,26 @@ import csv
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from io import StringIO
 from itertools import islice
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from causal_core.data.limits import check_shape
-from causal_core.data.numbers import MISSING_NUMBER, Decimal, decimal_mark, readings
+from causal_core.data.numbers import MISSING_NUMBER, Decimal, decimal_mark, is_number, readings
+from causal_core.data.orientation import COVARIANCES
 from causal_core.errors import InputError, counted, quoted
 from causal_core.io.export import unescape_cell
 from causal_core.io.separators import SEPARATORS, find_separator, first_lines, row_reader, split_lines, unclosed_quote
 from causal_core.io.tables.layout import SAMPLED_COLUMNS, Row, find_layout, is_blank, is_comment, usual_width
-from causal_core.io.text import Upload, decode, plain_lines
+from causal_core.io.text import Upload, decoded_lines
+
+_MOST_CODE_COLUMNS = 1_000
+"""A table with more columns of whole numbers holds counts, and is not read twice to look for codes."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,12 +48,13 @@ class RawTable:
 
 
 def table_text(upload: Upload) -> str:
-    return plain_lines(decode(upload.content, upload.name))
+    return decoded_lines(upload)[0]
 
 
 def read_delimited(text: str, dialect: Dialect) -> RawTable:
     """`text` is as `table_text` gives it."""
     lines = first_lines(text)
+    _refuse_triangle(lines)
     separator = dialect.separator or find_separator(lines)
     rows, ends = split_lines(lines, separator)
     if all(map(is_blank, rows)):
@@ -69,6 +76,14 @@ def read_delimited(text: str, dialect: Dialect) -> RawTable:
         decimal=decimal,
         notes=tuple(notes),
     )
+
+
+def _refuse_triangle(lines: list[str]) -> None:
+    """Tetrad and LISREL write covariances in lines of one number, two, three and so on."""
+    rows = [line[:200].replace(",", " ").split() for line in lines[:12]]
+    widths = "".join(str(len(row)) if len(row) < 5 and all(map(is_number, row)) else "-" for row in rows if row)
+    if "1234" in widths or (widths.endswith("-123") and len(rows) < 12):
+        raise InputError(COVARIANCES)
 
 
 def _find_decimal(rows: list[Row], separator: str) -> Decimal:
@@ -165,18 +180,33 @@ def _even_rows(body: str, skipped: int, separator: str, width: int, notes: list[
 def _arrow(body: pa.Buffer, separator: str, decimal: str, width: int, has_quotes: bool) -> pa.Table:
     # Arrow's cost grows with blocks times columns, so a wide table gets few blocks.
     block_size = min(max(8_000_000, width * 10_000), 1_000_000_000)
-    return pyarrow.csv.read_csv(
-        pa.BufferReader(body),
-        pyarrow.csv.ReadOptions(column_names=list(map(str, range(width))), block_size=block_size),
-        pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=has_quotes),
-        pyarrow.csv.ConvertOptions(
-            column_types={"0": pa.string()},
-            null_values=sorted(MISSING_NUMBER),
-            true_values=[],
-            false_values=[],
-            decimal_point=decimal,
-        ),
+    read = partial(
+        pyarrow.csv.read_csv,
+        read_options=pyarrow.csv.ReadOptions(column_names=list(map(str, range(width))), block_size=block_size),
+        parse_options=pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=has_quotes),
     )
+    options = pyarrow.csv.ConvertOptions(
+        column_types={"0": pa.string()},
+        null_values=sorted(MISSING_NUMBER),
+        true_values=[],
+        false_values=[],
+        decimal_point=decimal,
+    )
+    cells = read(pa.BufferReader(body), convert_options=options)
+    whole = [field.name for field in cells.schema if pa.types.is_integer(field.type)]
+    if not 0 < len(whole) <= _MOST_CODE_COLUMNS or not _has_padded_number(body, separator):
+        return cells
+    options = pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(whole, pa.string()), include_columns=whole)
+    for name, column in zip(whole, read(pa.BufferReader(body), convert_options=options).columns, strict=True):
+        if pc.any(pc.match_substring_regex(column, "^ *0[0-9]")).as_py():
+            cells = cells.set_column(int(name), name, column)
+    return cells
+
+
+def _has_padded_number(body: pa.Buffer, separator: str) -> bool:
+    """Arrow reads the code 01234 as 1234."""
+    text = pa.Array.from_buffers(pa.large_binary(), 1, [None, pa.array([0, body.size]).buffers()[1], body])
+    return bool(pc.match_substring_regex(text, f'[{separator}][ "]*0[0-9]')[0].as_py())
 
 
 def _to_frame(cells: pa.Table, names: list[str]) -> pd.DataFrame:

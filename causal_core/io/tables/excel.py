@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 from io import BytesIO
+from itertools import pairwise
+from typing import Any
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from causal_core.data.limits import check_shape
-from causal_core.errors import InputError, quoted
+from causal_core.errors import InputError, counted, quoted
 from causal_core.io.archive import open_zip
 from causal_core.io.tables.delimited import Dialect, RawTable, read_delimited, write_rows
 from causal_core.io.text import Upload
@@ -26,19 +28,35 @@ def is_workbook(upload: Upload) -> bool:
 def read_excel(upload: Upload, sheet: str | int | None, dialect: Dialect) -> tuple[RawTable, list[str], str]:
     """The table, the names of the sheets, and the one that was read."""
     _check_dimensions(upload)
+    merges = upload.content.startswith(_OLD_EXCEL) or b"xl/workbook" in upload.content  # OpenDocument's are not known.
     try:
         workbook = CalamineWorkbook.from_filelike(BytesIO(upload.content))
         sheets = [about for about in workbook.sheets_metadata if about.typ == SheetTypeEnum.WorkSheet]
         names = [about.name for about in sheets]
         visible = [about.name for about in sheets if about.visible == SheetVisibleEnum.Visible]
         candidates = (visible or names) if sheet is None else [_find(sheet, names)]
-        chosen = _first_table(workbook.get_sheet_by_name(name, load_merged_cells=False) for name in candidates)
-        text = write_rows(map(_spell, row) for row in chosen.to_python())
+        chosen = _first_table(workbook.get_sheet_by_name(name, load_merged_cells=merges) for name in candidates)
+        rows = chosen.to_python()
+        merged = _fill_merged_cells(rows, chosen)
+        text = write_rows(map(_spell, row) for row in rows)
     except CalamineError:
         raise InputError(f'"{upload.name}" is damaged or locked by a password. Save it again from Excel.') from None
     table = read_delimited(text, replace(dialect, separator="\t"))
     note = [f'Read the sheet "{chosen.name}", of {quoted(names)}.'] if len(names) > 1 else []
+    note += [f"Gave the value of {counted(merged, 'merged cell')} to each row that it spans."] if merged else []
     return replace(table, notes=(*note, *table.notes)), names, chosen.name
+
+
+def _fill_merged_cells(rows: list[list[Any]], sheet: CalamineSheet) -> int:
+    """Fill them downwards, and count them. One that only runs across is a title."""
+    top, left = sheet.start or (0, 0)
+    tall = [
+        (start, end) for start, end in sheet.merged_cell_ranges or () if end[0] > start[0] >= top and start[1] >= left
+    ]
+    for (first, column), (last, _) in tall:
+        for above, row in pairwise(rows[first - top : last - top + 1]):
+            row[column - left : column - left + 1] = above[column - left : column - left + 1]
+    return len(tall)
 
 
 def _first_table(sheets: Iterable[CalamineSheet]) -> CalamineSheet:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from causal_core.data.labels import GENE_HEADER, names_an_id
-from causal_core.data.numbers import MISSING_NUMBER, readings
+from causal_core.data.numbers import MISSING_NUMBER, NONE, readings
 
 Row = list[str]
 SAMPLED_COLUMNS = 40
@@ -75,7 +75,7 @@ def _lacks_corner(rows: list[Row], i: int, body: int) -> bool:
 
 @lru_cache(maxsize=4096)
 def _cell_kind(cell: str) -> str:
-    return "gap" if cell in MISSING_NUMBER else "number" if readings(cell) else "word"
+    return "gap" if cell in MISSING_NUMBER or cell in NONE else "number" if readings(cell) else "word"
 
 
 def _kind(row: Row, column: int) -> str:

@@ -1,12 +1,12 @@
 """Parquet files."""
 
-import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
 
 from causal_core.data.limits import check_shape
 from causal_core.errors import InputError
 from causal_core.io.tables.delimited import RawTable
+from causal_core.io.tables.frames import frame_as_table
 from causal_core.io.text import MAX_BYTES, Upload, check_size
 
 
@@ -22,8 +22,4 @@ def read_parquet(upload: Upload) -> RawTable:
         raise
     except (pa.ArrowException, OSError, ValueError, KeyError, TypeError):
         raise InputError(f'"{upload.name}" is a damaged or incomplete Parquet file. Save it again.') from None
-    if frame.empty:
-        raise InputError("The file is empty. It needs a row for each sample and a column for each variable.")
-    if frame.index.nlevels > 1 or frame.index.name or not pd.api.types.is_integer_dtype(frame.index):
-        frame = frame.reset_index(names=[str(name or "") for name in frame.index.names], allow_duplicates=True)
-    return RawTable(frame=frame.set_axis([str(name) for name in frame.columns], axis=1).reset_index(drop=True))
+    return frame_as_table(frame)
