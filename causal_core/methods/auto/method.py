@@ -52,8 +52,8 @@ def run(problem: Problem, options: AutoOptions) -> Estimate:
     may_ask_paire = rows >= FEWEST_ROWS_FOR_PAIRE and variables <= MOST_VARIABLES_FOR_PAIRE and not problem.perturbed
     may_compare = rows >= FEWEST_ROWS_TO_COMPARE
     if problem.levels.all():
-        rival = _for_categories(problem, fit) if may_ask_paire and may_compare else None
-        return rival or _searched(problem, fit, "every column holds categories")
+        searched = _searched(problem, fit, "every column holds categories")
+        return _for_categories(problem, fit, searched) if may_ask_paire and may_compare else searched
     if not problem.straight and _misfits(problem, fit):
         because = "a sum of effects plus noise does not fit these columns"
         if may_ask_paire:
@@ -63,8 +63,10 @@ def run(problem: Problem, options: AutoOptions) -> Estimate:
         return _searched(problem, fit, "the columns mix numbers and categories")
     if fit.splines == 1:
         return _searched(problem, fit, "curves fit no better")
-    rival = (_for_curves(problem, fit) if may_ask_paire else _try_d3pm(problem)) if may_compare else None
-    return rival or _searched(problem, fit, "curves fit better than lines")
+    searched = _searched(problem, fit, "curves fit better than lines")
+    if not may_compare:
+        return searched
+    return _for_curves(problem, fit, searched) if may_ask_paire else _try_d3pm(problem) or searched
 
 
 def _misfits(problem: Problem, fit: order.Searched) -> bool:
@@ -121,35 +123,35 @@ def _for_genes(problem: Problem) -> Estimate:
     return _chosen("regulators", replace(ranked, edges=graph.edges, notes=notes, keeps_arrows=False), because)
 
 
-def _for_categories(problem: Problem, fit: order.Searched) -> Estimate | None:
+def _for_categories(problem: Problem, fit: order.Searched, searched: Estimate) -> Estimate:
     """Full tables spend too many rows on a variable whose many parents act separately."""
     paire = _run("paire", _within(problem, 0.3, 1))
     if MarginalLikelihood(problem).lead(settled_dag(paire.edges, problem.names), fit.dag) <= 0:
-        return None
+        return replace(searched, belief=paire.belief)
     return _chosen("paire", paire, "every column holds categories, and its graph predicts them best")
 
 
-def _for_curves(problem: Problem, fit: order.Searched) -> Estimate | None:
+def _for_curves(problem: Problem, fit: order.Searched, searched: Estimate) -> Estimate:
     likelihood = MarginalLikelihood(problem)
     uneven = likelihood.unevenness(fit.dag) > UNEVEN
     if uneven and fit.changed_pairs <= FEW_PAIRS:
-        # Uneven noise rules out D³PM, and it cannot have bought the search many false edges.
-        return None
+        # Uneven noise cannot have bought the search many false edges.
+        return searched
     paire = _run("paire", _within(problem, 0.3, 0.4))
     dag = likeliest_equivalent(
         settled_dag(paire.edges, problem.names), problem.decided(), problem.allowed(), likelihood.cost
     )
     joint = _chosen("paire", _as_dag(problem, paire, dag), "effects are curved, and its graph predicts the data best")
-    lead = likelihood.lead(dag, fit.dag)
+    lead, searched = likelihood.lead(dag, fit.dag), replace(searched, belief=paire.belief)
     if lead > FAR_AHEAD:
         return joint
     if uneven:
         # A likelihood that takes noise to be even buys its fit with false edges, so its lead counts for little.
         because = "effects are curved and the noise varies with the causes, which misleads the other methods"
-        return joint if lead > 0 else _chosen("paire", paire, because) if lead > FAR_BEHIND else None
-    d3pm = _try_d3pm(problem)
-    rival = settled_dag(d3pm.edges, problem.names) if d3pm else fit.dag
-    return joint if lead > 0 and likelihood.lead(dag, rival) * likelihood.values.size > CLEAR_SAVING else d3pm
+        return joint if lead > 0 else _chosen("paire", paire, because) if lead > FAR_BEHIND else searched
+    rival = _try_d3pm(problem) or searched
+    saving = likelihood.lead(dag, settled_dag(rival.edges, problem.names)) * likelihood.values.size if lead > 0 else 0
+    return joint if saving > CLEAR_SAVING else replace(rival, belief=paire.belief)
 
 
 def _try_d3pm(problem: Problem) -> Estimate | None:
