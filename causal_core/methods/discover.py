@@ -25,6 +25,7 @@ from causal_core.methods.screening.confirming import confirm_edges
 from causal_core.methods.settle import settle
 from causal_core.methods.signs import signed
 from causal_core.options import check_options
+from causal_core.preparation.perturbed import with_groups_as_conditions
 
 IS_SCREEN = "causal_core.methods.perturbations.screens:is_screen"
 RANK_SCREEN = "causal_core.methods.perturbations.screens:rank_screen"
@@ -61,11 +62,13 @@ def discover(
     fixed = fixed_variables(dataset, knowledge) if fixed_first else []
     knowledge = put_first(fixed, dataset.variables, knowledge)
     started, progress = time.perf_counter(), progress or ignore_progress
-    environments, problem, notes = Environments.of_data(dataset), None, list[str]()
+    dataset, notes = with_groups_as_conditions(dataset)
+    environments, problem = Environments.of_data(dataset), None
     if environments and entry.name in ("auto", "regulators") and resolve_name(IS_SCREEN)(dataset, environments):
         estimate = resolve_name(RANK_SCREEN)(dataset, environments, knowledge, options, progress)
     else:
-        problem, notes = screen(dataset, int(seed), keep_tails=entry.handles_tails)
+        problem, screening_notes = screen(dataset, int(seed), keep_tails=entry.handles_tails)
+        notes += screening_notes
         forbidden, required = knowledge.masks(problem.names) if knowledge else (None, None)
         problem = replace(problem, forbidden=forbidden, required=required, device=device, progress=progress)
         estimate, problem = _search(problem, entry, options, environments, fixed)

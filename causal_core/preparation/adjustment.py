@@ -33,6 +33,12 @@ def groupings(annotations: pd.DataFrame | None) -> list[str]:
     return [name for name, column in annotations.items() if 2 <= column.nunique() <= most]
 
 
+def named_groupings(annotations: pd.DataFrame | None) -> list[str]:
+    """The first cell type and every batch."""
+    names = groupings(annotations)
+    return list(dict.fromkeys([*list(filter(_CELL_TYPE.search, names))[:1], *filter(_BATCH.search, names)]))
+
+
 def default_adjustments(annotations: pd.DataFrame | None, values: np.ndarray) -> list[str]:
     """The first cell type (or clustering) and every batch. Failing those, the grouping that shifts genes most."""
     if annotations is None or not (names := groupings(annotations)):

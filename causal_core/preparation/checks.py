@@ -9,6 +9,7 @@ from causal_core.data.limits import MAX_CELLS
 from causal_core.data.matrix import column_blocks, dense
 from causal_core.errors import InputError
 from causal_core.preparation.adjustment import adjust, default_adjustments
+from causal_core.preparation.perturbed import is_perturbed
 
 FEWEST_SAMPLES = 20
 
@@ -32,5 +33,7 @@ def screen_expression(data: Dataset) -> tuple[Dataset, list[str]]:
     if data.frame.size > MAX_CELLS:
         raise InputError("This matrix is too large to search as a whole. Prepare it first, which selects genes.")
     values = dense(column_blocks(data.frame), data.frame.shape)
-    notes = adjust(values, data.annotations, default_adjustments(data.annotations, values))
+    notes = adjust(
+        values, data.annotations, [] if is_perturbed(data) else default_adjustments(data.annotations, values)
+    )
     return replace(data, frame=pd.DataFrame(values, data.frame.index, data.frame.columns, copy=False)), notes

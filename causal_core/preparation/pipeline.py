@@ -13,8 +13,8 @@ from causal_core.data.columns import holds_numbers
 from causal_core.data.dataset import DataLike, Dataset, as_dataset
 from causal_core.data.expression import MERGE_RULE, strongest_of_each, tidy_facts
 from causal_core.data.labels import names_a_sample_fact
-from causal_core.data.limits import check_shape
-from causal_core.data.matrix import column_blocks, column_moments, dense
+from causal_core.data.limits import MAX_CELLS, check_shape
+from causal_core.data.matrix import column_blocks, column_moments, dense, is_sparse, sparse_frame
 from causal_core.errors import InputError, counted, quoted
 from causal_core.graphs.graph import Edge, Graph
 from causal_core.graphs.matching import match_truth
@@ -22,6 +22,7 @@ from causal_core.io.sample_sheet import TableLike, table_name, table_reference
 from causal_core.preparation import selection
 from causal_core.preparation.adjustment import adjust, default_adjustments
 from causal_core.preparation.joins import add_sample_sheet, add_symbols
+from causal_core.preparation.perturbed import check_adjustments, is_perturbed, target_columns, with_groups_as_conditions
 from causal_core.preparation.scale import Transform, are_scaled, plan_transform, survey
 from causal_core.preparation.symbols import default_symbol_column, rename
 
@@ -136,37 +137,51 @@ def _run(
 ) -> tuple[Dataset, list[str], list[str]]:
     """The prepared data, the steps taken, and the annotations that were adjusted for."""
     assert data.genes is not None
+    data, condition_steps = with_groups_as_conditions(data)
+    check_adjustments(data, adjust_for or [])
     rows, steps = selection.choose_samples(data.annotations, len(data.frame), keep or {})
     transform, transform_steps = plan_transform(survey(data.frame), rows, normalise, log)
     names, naming_steps = rename(data.genes, symbol_column)
-    kept, choosing_steps = _choose_genes(data.frame, names, transform, **choice)
+    kept, choosing_steps = _choose_genes(data.frame, names, transform, target_columns(data), **choice)
     rows = transform.rows
-    check_shape(int(rows.sum()), len(kept))
-    values = dense(transform.blocks(data.frame.iloc[:, kept]), (int(rows.sum()), len(kept)))
     annotations = None if data.annotations is None else data.annotations[rows]
-    adjust_for = default_adjustments(annotations, values) if adjust_for is None else adjust_for
-    steps += [*transform_steps, *naming_steps, *choosing_steps, *adjust(values, annotations, adjust_for)]
-
     labels = {"index": data.frame.index[rows], "columns": names[kept]}
+    steps += [*transform_steps, *naming_steps, *choosing_steps, *condition_steps]
+    adjust_for = adjust_for or [] if is_perturbed(data) else adjust_for
+    blocks = transform.blocks(data.frame.iloc[:, kept])
+    if is_perturbed(data) and not adjust_for and is_sparse(data.frame) and rows.sum() * len(kept) > MAX_CELLS / 10:
+        # A screen is compared group by group, which needs no dense table.
+        frame, as_read = (
+            sparse_frame(_side_by_side(each), *labels.values())
+            for each in (blocks, column_blocks(data.original_frame().iloc[:, kept], rows))
+        )
+    else:
+        check_shape(int(rows.sum()), len(kept))
+        values = dense(blocks, (int(rows.sum()), len(kept)))
+        adjust_for = default_adjustments(annotations, values) if adjust_for is None else adjust_for
+        steps += adjust(values, annotations, adjust_for)
+        frame, as_read = (pd.DataFrame(each, **labels, copy=False) for each in (values, _as_read(data, rows, kept)))
+
     changed = transform.log or transform.factors is not None or adjust_for or data.untransformed is not None
     prepared = replace(
         data,
-        frame=pd.DataFrame(values, **labels, copy=False),
+        frame=frame,
         types={**dict.fromkeys(names[kept], "continuous"), **data.design_types},
         annotations=annotations,
         genes=data.genes.iloc[kept]
         .assign(**{"id": data.genes.index[kept]} if symbol_column else {})
         .set_axis(names[kept]),
-        untransformed=pd.DataFrame(_as_read(data, rows, kept), **labels, copy=False) if changed else None,
+        untransformed=as_read if changed else None,
         truth=data.truth and _restrict(data.truth, dict(zip(data.frame.columns, names, strict=True)), names[kept]),
     )
-    return prepared, steps, adjust_for
+    return prepared, steps, adjust_for or []
 
 
 def _choose_genes(
     frame: pd.DataFrame,
     names: pd.Index,
     transform: Transform,
+    targets: np.ndarray,
     *,
     top_genes: TopGenes = None,
     genes: list[str] | None = None,
@@ -196,8 +211,17 @@ def _choose_genes(
         steps.append(f"{problem}. Kept them all.")
     elif top < candidates.sum():
         steps.append(f"Kept the {top:,} most variable of {candidates.sum():,} genes.")
-        candidates = selection.most_variable(names, moments.variance, candidates, top)
+        variable = selection.most_variable(names, moments.variance, candidates, top)
+        if (spared := candidates & targets & ~variable).any():
+            steps.append(f"Also kept {counted(int(spared.sum()), 'perturbed gene')}.")
+        candidates = variable | spared
     return np.flatnonzero(chosen | candidates), steps
+
+
+def _side_by_side(blocks: Iterable[Any]) -> Any:
+    from scipy.sparse import hstack
+
+    return hstack([block.astype(np.float32) for block in blocks], format="csc")
 
 
 def _as_read(data: Dataset, rows: np.ndarray, kept: np.ndarray) -> np.ndarray:
