@@ -6,7 +6,7 @@ from causal_core.ui.components import require_run
 from causal_core.ui.graph.controls import headline, view_controls
 from causal_core.ui.graph.evidence import evidence_sections
 from causal_core.ui.graph.export import export_menu
-from causal_core.ui.graph.inspector import inspector
+from causal_core.ui.graph.inspector import inspector, list_differences
 from causal_core.ui.graph.picture import graph_picture
 from causal_core.ui.graph.scores import confidence_card, edges_section, metrics_section, notes_section
 from causal_core.ui.graph.state import graph_state
@@ -25,11 +25,14 @@ top_row = headline(workspace.project, run, review)
 view = view_controls(state, run)
 scene = graph_picture(state, run, review, view)
 with top_row:
-    export_menu(run, review, scene)
+    export_menu(run, review, scene, view.other and state.review(view.other))
 
 left, right = st.columns([7, 3], border=True)
 with left:
-    inspector(state, run, review, scene)
+    if view.other:
+        list_differences(state, scene)
+    if state.selected or not view.other:
+        inspector(state, review, scene)
 with right:
     confidence_card(run, review)
 

@@ -4,8 +4,8 @@ function readTheme(root) {
   const style = getComputedStyle(root);
   const isDark = isLight(style.color);
   const colours = isDark
-    ? { node: "#252b37", border: "#566073", halo: "rgba(255,255,255,0.22)", faded: "#747d8c" }
-    : { node: "#ffffff", border: "#aab3c0", halo: "rgba(60,70,110,0.18)", faded: "#9aa2ae" };
+    ? { node: "#252b37", border: "#566073", halo: "rgba(255,255,255,0.22)", faded: "#747d8c", unseen: "#16332f", paper: "#161d22" }
+    : { node: "#ffffff", border: "#aab3c0", halo: "rgba(60,70,110,0.18)", faded: "#9aa2ae", unseen: "#e3f5f1", paper: "#fafafa" };
   return { ...colours, shade: isDark ? "dark" : "light", text: style.color, font: style.fontFamily };
 }
 
@@ -30,14 +30,16 @@ class Spotlight {
   }
 }
 
-function paintNode(node, theme, spotlight, size, crowded) {
+function paintNode(node, styles, theme, spotlight, size, crowded) {
   const chosen = spotlight.chosen.includes(node.id);
   const faded = !crowded && spotlight.chosen.length > 0 && !spotlight.litNodes.has(node.id);
   const ink = node.fill ? (isLight(node.fill) ? "#14181f" : "#ffffff") : faded ? theme.faded : theme.text;
+  const [fill, border] = node.isHidden ? [theme.unseen, styles.hidden[theme.shade]] : [theme.node, theme.border];
   return {
     ...node,
-    borderWidth: chosen ? 2.2 : 1,
-    color: { background: node.fill ?? theme.node, border: chosen ? theme.text : theme.border },
+    borderWidth: chosen ? 2.2 : node.isHidden ? 1.6 : 1,
+    shapeProperties: node.isHidden ? { borderDashes: [5, 3], borderRadius: 14 } : { borderDashes: false, borderRadius: CORNER_RADIUS },
+    color: { background: node.fill ?? fill, border: chosen ? theme.text : border },
     font: { color: ink, size, face: theme.font },
   };
 }
@@ -49,6 +51,9 @@ function paintEdge(edge, styles, theme, spotlight, crowded) {
   const faint = (edge.kind === "correct" ? 0.16 : 0.55) * (spotlight.chosen.length ? 0.5 : 1);
   return {
     ...edge,
+    // vis-network keeps an old label when the new one is empty.
+    label: edge.lags || " ",
+    font: { size: edge.lags ? 13 : 0, color: lit ? theme.text : theme.faded, face: theme.font, strokeColor: theme.paper, strokeWidth: 5 },
     inCrowd: crowded && !lit,
     width: edge.width + (chosen ? 0.8 : 0),
     dashes: style.dashes.length ? style.dashes : false,

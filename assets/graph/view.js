@@ -2,6 +2,13 @@
 
 const views = new WeakMap();
 
+// An edit redraws the buttons at once, so the second half of a double click would press whichever comes in its place.
+let justEdited = false;
+addEventListener("click", (event) => {
+  if (event.detail > 1 && justEdited) event.stopPropagation();
+  else justEdited = Boolean(event.target.closest?.('[class*="st-key-graph-edit"]'));
+}, true);
+
 export default function ({ parentElement, data, setTriggerValue }) {
   // The script loads in the background, and by then the user may have left the page.
   if (!parentElement.isConnected) return;
@@ -45,9 +52,10 @@ class View {
   update(data, send) {
     const before = this.data;
     const same = (field) => before && JSON.stringify(before[field]) === JSON.stringify(data[field]);
-    const unchanged = same("version") && same("selected") && same("evidence");
+    const unchanged = same("version") && same("selected") && same("evidence") && same("switchedOff");
     this.send = (event, ...values) => data.reports && send(event, { arguments: values });
     if (!same("selected")) this.selected = data.selected;
+    if (!same("switchedOff")) this.hidden = new Set(data.switchedOff);
     this.evidence = data.evidence;
     if (unchanged) return;
     const reframed = !same("frame");
@@ -80,7 +88,7 @@ class View {
     const theme = readTheme(this.root);
     const spotlight = new Spotlight(data, this.selected, this.evidence);
     const crowded = data.panes.some((pane) => pane.edges.length > CROWDED_EDGES);
-    const nodes = data.nodes.map((node) => paintNode(node, theme, spotlight, data.fontSize, crowded));
+    const nodes = data.nodes.map((node) => paintNode(node, data.styles, theme, spotlight, data.fontSize, crowded));
     const isShown = (edge) => !this.hidden.has(edge.kind) || !data.legend.some((entry) => entry.kind === edge.kind);
     this.root.dataset.shade = theme.shade;
     this.panes.forEach((pane, i) => {
@@ -88,7 +96,9 @@ class View {
       pane.title.textContent = title;
       Object.assign(pane.canvas, { role: "img", ariaLabel: summary });
       const painted = edges.filter(isShown).map((edge) => paintEdge(edge, data.styles, theme, spotlight, crowded));
-      pane.show(nodes, painted.filter((edge) => !edge.inCrowd), painted.filter((edge) => edge.inCrowd));
+      const acting = new Set(painted.map((edge) => edge.ends[0]));
+      const present = nodes.filter((node) => !node.isHidden || acting.has(node.id));
+      pane.show(present, painted.filter((edge) => !edge.inCrowd), painted.filter((edge) => edge.inCrowd));
     });
     this.paintLegend(theme);
   }
@@ -105,6 +115,7 @@ class View {
       button.ariaPressed = !this.hidden.has(kind);
       button.onclick = () => {
         if (!this.hidden.delete(kind)) this.hidden.add(kind);
+        this.send("filter", [...this.hidden]);
         this.paint();
       };
     }
@@ -120,7 +131,7 @@ class View {
 
   drag(leader, id) {
     const { x, y } = leader.network.getPosition(id);
-    for (const pane of this.panes) if (pane !== leader) pane.network.moveNode(id, x, y);
+    for (const pane of this.panes) if (pane !== leader && pane.nodes.get(id)) pane.network.moveNode(id, x, y);
     return Object.assign(this.data.nodes[id], { x, y });
   }
 

@@ -9,6 +9,8 @@ from causal_core.graphs.layout import NODE_HEIGHT, node_width
 Point = complex | np.ndarray
 
 _BENDS = np.array([0, 0.07, -0.07, 0.14, -0.14, 0.21, -0.21, 0.3, -0.3, 0.4, -0.4])
+_LOOP = 0.22
+"""How far the two edges of a feedback loop bow apart, which leaves room for their lags."""
 _MOST_WORK = 20_000
 """Edges times nodes. A larger picture keeps its edges straight."""
 
@@ -24,7 +26,7 @@ def bends(scene: Scene) -> dict[Edge, float]:
         drawn = {(stroke.source, stroke.target) for stroke in strokes}
         for a, b in drawn:
             if a < b and (b, a) in drawn and bend[a, b] == bend[b, a]:
-                bend[a, b], bend[b, a] = bend[a, b] + 0.1, bend[a, b] - 0.1
+                bend[a, b], bend[b, a] = bend[a, b] + _LOOP, bend[a, b] - _LOOP
     return bend
 
 
@@ -65,7 +67,7 @@ def bounds(scene: Scene, bend: dict[Edge, float]) -> tuple[float, float, float, 
     centre = {name: complex(*place) for name, place in scene.positions.items()}
     points = []
     for name, at in centre.items():
-        width = max(node_width(name), node_width(scene.node_notes.get(name, "")))
+        width = max(node_width(name), node_width(scene.note(name)))
         corner = complex(width, NODE_HEIGHT + 16) / 2
         points += [at - corner, at + corner]
     along = np.array([0.3, 0.5, 0.7])

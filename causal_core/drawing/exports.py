@@ -16,12 +16,19 @@ def check_ending(ending: str) -> None:
         raise InputError(f'A result cannot be written as "{ending}". End the file name in one of {quoted(ENDINGS)}.')
 
 
-def export_bytes(ending: str, review: Review, scene: Scene | None = None) -> bytes:
-    """`scene` is the picture on the user's screen. Without it, the picture is the one that the page opens on."""
+def export_bytes(ending: str, review: Review, scene: Scene | None = None, other: Review | None = None) -> bytes:
+    """`scene` is the picture on the user's screen. Without it, the picture is the one that the page opens on.
+
+    `other` is the run on the right of a picture of two runs.
+    """
     check_ending(ending)
     if ending in GRAPH_ENDINGS:
         return graph_bytes(review.shown, ending, review.report.edges if review.report else None)
     if scene is None:
-        nodes = review.result.nodes if len(review.result.nodes) <= READABLE else readable_part(review.outline)
+        nodes = (
+            review.result.nodes
+            if len(review.result.nodes) <= READABLE
+            else readable_part(review.outline) or review.result.nodes[:READABLE]
+        )
         scene = review.scene(nodes).at(review.layout(nodes))
-    return (picture_svg(scene) if ending == ".svg" else html_report(review, scene)).encode()
+    return (picture_svg(scene) if ending == ".svg" else html_report(review, scene, other)).encode()

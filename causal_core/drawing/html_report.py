@@ -1,15 +1,17 @@
 """One HTML file that holds a run's picture, errors, metrics and settings. It has no script and fetches nothing."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from html import escape
 
 import pandas as pd
 
 from causal_core import __version__
+from causal_core.drawing.differences import differences
 from causal_core.drawing.recipe import python_lines
 from causal_core.drawing.review import Review
 from causal_core.drawing.scene import Scene
 from causal_core.drawing.svg import picture_svg
+from causal_core.errors import counted, listed
 from causal_core.evaluate.glossary import metrics_table
 from causal_core.methods.registry import METHODS
 
@@ -25,45 +27,74 @@ pre { padding: 1rem; max-height: 24rem; overflow: auto; white-space: pre-wrap; b
 """
 
 
-def html_report(review: Review, scene: Scene) -> str:
+def html_report(review: Review, scene: Scene, other: Review | None = None) -> str:
+    """It speaks of what the picture shows. With `other`, that is two runs, and the truth has no part in it."""
     result, data, report = review.result, review.data, review.report
-    method = METHODS[result.method].label if result.method in METHODS else result.method
-    title = escape(f"{method}{', edited,' * result.edited} on {data.name}")
+    title = escape(f"{_method(review)}{', edited,' * result.edited} on {data.name}")
     figure, context = review.headline
-    shown = f" The picture shows {len(scene.positions):,} of {len(result.nodes):,} variables."
-    sections = {
-        "Errors" if report else "Edges": _explained_edges(review),
-        "Metrics": _table(metrics_table(report, data)) if report else "",
-        "Settings": _table(pd.DataFrame(_settings(review, method).items(), columns=["Setting", "Value"])),
-        "Notes": _bullets([*data.notes, *result.notes, *(report.notes if report else ())]),
-        "Run it again": f"<pre><code>{escape(python_lines(review))}</code></pre>",
-    }
+    shown = f" The picture and the list show {len(scene.variables):,} of {len(result.nodes):,} variables."
+    if other:
+        title, differing = escape(f"{' and '.join(name for name, _ in scene.panes)} on {data.name}"), differences(scene)
+        figure, context = counted(len(differing), "pair"), "on which the two runs differ."
+        sections = {"Differences": _table(differing) if len(differing) else ""}
+        for (name, _), run in zip(scene.panes, (review, other), strict=True):
+            sections[escape(name)] = _settings(run) + _bullets(run.result.notes) + _code(run)
+    else:
+        sections = {
+            "Errors" if report else "Edges": _explained_edges(review, scene),
+            "Hidden causes": _hidden_causes(review, scene),
+            "Metrics of the whole graph": _table(metrics_table(report, data)) if report else "",
+            "Settings": _settings(review),
+            "Notes": _bullets([*data.notes, *result.notes, *(report.notes if report else ())]),
+            "Run it again": _code(review),
+        }
     return (
         '<!doctype html>\n<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">'
         """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">"""
         f"<title>{title}</title><style>{_STYLE}</style>\n<h1>{title}</h1>\n"
-        f"<p><b>{figure}</b> {context}{shown * (len(scene.positions) < len(result.nodes))}</p>\n{picture_svg(scene)}\n"
+        f"<p><b>{figure}</b> {context}{shown * (len(scene.variables) < len(result.nodes))}</p>\n{picture_svg(scene)}\n"
         + "".join(f"<h2>{heading}</h2>\n{body}\n" for heading, body in sections.items() if body)
         + "</html>\n"
     )
 
 
-def _explained_edges(review: Review) -> str:
-    edges = review.highlights[:_MOST_EXPLAINED]
+def _explained_edges(review: Review, scene: Scene) -> str:
+    drawn = {(stroke.source, stroke.target) for stroke in scene.visible(scene.strokes)}
+    in_view = [edge for edge in review.highlights if edge in drawn]
+    edges, graph = in_view[:_MOST_EXPLAINED], review.shown.graph
     if not edges:
         return ""
     table = pd.DataFrame({"Edge": [review.arrow(edge) for edge in edges]})
     if review.report:
         table["Status"] = [review.report.statuses[edge] for edge in edges]
-    table["Confidence"] = [f"{review.confidence[edge]:.2f}" if edge in review.confidence else "" for edge in edges]
+    for title, chances in (("Is there an edge?", graph.confidence), ("This way round?", graph.direction)):
+        table[title] = [f"{chances[edge]:.2f}" if edge in chances else "" for edge in edges]
     table["Why"] = [review.explanations(edge)[0].sentence for edge in edges]
-    rest = len(review.highlights) - len(edges)
+    if not review.report:
+        table["Direction"] = [review.why_this_way(edge) for edge in edges]
+    rest = len(in_view) - len(edges)
     return _table(table) + (f"<p>{rest:,} more are not listed.</p>" if rest else "")
 
 
-def _settings(review: Review, method: str) -> dict[str, object]:
-    result, (rows, variables) = review.result, review.data.frame.shape
-    return {
+def _hidden_causes(review: Review, scene: Scene) -> str:
+    drawn = [name for name in scene.nodes_in(scene.visible(scene.strokes)) if name in scene.hidden]
+    columns = {"Name": drawn, "Acts on": [listed(review.hidden[name].found, 30) for name in drawn]}
+    if review.report:
+        columns["Truly acts on"] = [listed(review.hidden[name].true, 30) for name in drawn]
+    return _table(pd.DataFrame(columns)) if drawn else ""
+
+
+def _method(review: Review) -> str:
+    return METHODS[review.result.method].label if review.result.method in METHODS else review.result.method
+
+
+def _code(review: Review) -> str:
+    return f"<pre><code>{escape(python_lines(review))}</code></pre>"
+
+
+def _settings(review: Review) -> str:
+    result, (rows, variables), method = review.result, review.data.frame.shape, _method(review)
+    settings = {
         "Data": f"{review.data.name}: {rows:,} rows × {variables:,} variables",
         "Method": f"{method}, which chose {result.chosen}" if result.chosen else method,
         **result.options,
@@ -73,6 +104,7 @@ def _settings(review: Review, method: str) -> dict[str, object]:
         "Prior knowledge": "yes" if result.knowledge else "none",
         "Version": f"Causal Explorer {__version__}",
     }
+    return _table(pd.DataFrame(settings.items(), columns=["Setting", "Value"]))
 
 
 def _table(table: pd.DataFrame) -> str:
@@ -82,5 +114,5 @@ def _table(table: pd.DataFrame) -> str:
     return f"<table>{row(table.columns, 'th')}{''.join(row(cells, 'td') for cells in table.to_numpy())}</table>"
 
 
-def _bullets(notes: list[str]) -> str:
+def _bullets(notes: Sequence[str]) -> str:
     return f"<ul>{''.join(f'<li>{escape(note)}</li>' for note in notes)}</ul>" if notes else ""

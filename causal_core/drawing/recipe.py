@@ -6,6 +6,7 @@ from typing import Any
 
 from causal_core.drawing.review import Review
 from causal_core.examples.gallery import load_example
+from causal_core.graphs.fixed_columns import fixed_columns, users_part
 from causal_core.graphs.graph import Graph
 from causal_core.simulation.scenario import simulate
 
@@ -16,9 +17,11 @@ def python_lines(review: Review) -> str:
     if preparation := origin.get("preparation"):
         lines.append(f"data = {_call('prepare', 'data', **preparation['options'])}")
     settings = {"method": result.method, "seed": result.seed, "device": result.device, **result.options}
-    if result.knowledge:
-        lines.append(f"knowledge = {_call('Knowledge', **asdict(result.knowledge))}")
-    lines.append(f"result = {_call('discover', 'data', *['knowledge=knowledge'] * bool(result.knowledge), **settings)}")
+    if knowledge := users_part(result.knowledge, result.fixed):
+        lines.append(f"knowledge = {_call('Knowledge', **asdict(knowledge))}")
+    if not result.fixed and fixed_columns(review.data.frame, review.data.variables):
+        settings["fixed_first"] = False
+    lines.append(f"result = {_call('discover', 'data', *['knowledge=knowledge'] * bool(knowledge), **settings)}")
     if result.edited:
         lines += [
             "# Then edited by hand, to this graph:",
@@ -54,8 +57,8 @@ def _truth_call(truth: Graph, origin: Mapping[str, Any]) -> str:
 
 
 def _graph_call(graph: Graph, *nodes: str) -> str:
-    lines = {"undirected": sorted(graph.undirected)} if graph.undirected else {}
-    return _call("Graph.from_edges", repr(list(graph.edges)), *nodes, **lines)
+    facts = {"undirected": sorted(graph.undirected), "hidden": dict(graph.hidden), "lags": dict(graph.lags)}
+    return _call("Graph.from_edges", repr(list(graph.edges)), *nodes, **{k: fact for k, fact in facts.items() if fact})
 
 
 def _call(function: str, /, *arguments: str, **keywords: Any) -> str:

@@ -11,13 +11,16 @@ from causal_core.data.dataset import Dataset
 from causal_core.drawing import scene as scenes
 from causal_core.drawing.scene import Scene
 from causal_core.errors import counted
-from causal_core.evaluate.explanations import Explanation, describe_support, explain
-from causal_core.evaluate.relations import Effects
+from causal_core.evaluate.explanations import Explanation, explain
+from causal_core.evaluate.hidden import HiddenCause
+from causal_core.evaluate.relations import Relations
 from causal_core.evaluate.report import Report, compare, given_edges
 from causal_core.evaluate.statuses import ERRORS
 from causal_core.graphs.edits import at_threshold
 from causal_core.graphs.graph import Edge, Graph
 from causal_core.graphs.layout import HALF_PAGE, WHOLE_PAGE, Positions, layered
+from causal_core.graphs.questions import Question, best_question
+from causal_core.graphs.reasons import why_this_way
 from causal_core.graphs.result import Result
 
 
@@ -27,6 +30,7 @@ class Review:
     data: Dataset
     threshold: float = 0.0
     _explained: dict[Edge, list[Explanation]] = field(default_factory=dict, init=False, compare=False)
+    _questions: dict[frozenset[Edge], Question | None] = field(default_factory=dict, init=False, compare=False)
 
     @property
     def partial(self) -> bool:
@@ -47,14 +51,13 @@ class Review:
         return replace(self, threshold=0.0) if self.threshold else self
 
     @cached_property
-    def effects(self) -> Effects:
-        return Effects(self.data)
+    def relations(self) -> Relations:
+        return Relations(self.data, self.result.details.get("hidden values"))
 
     @cached_property
     def confidence(self) -> dict[Edge, float]:
         """Of every edge that the method found, the most confident first."""
-        edges = self.result.edges.sort_values("confidence", ascending=False, kind="stable")
-        return dict(zip(zip(edges["source"], edges["target"], strict=True), edges["confidence"], strict=True))
+        return dict(sorted(self.result.graph.confidence.items(), key=lambda item: -item[1]))
 
     @cached_property
     def highlights(self) -> list[Edge]:
@@ -72,22 +75,47 @@ class Review:
         """The main figure, and what to hold it against."""
         if (report := self.report) is None:
             graph = self.shown.graph
-            return counted(
-                len(graph.edges), "edge"
-            ), f"of which {len(graph.undirected):,} undirected. Thicker is more confident."
+            lines = sum(map(graph.is_line, graph.edges))
+            hidden = f"and {counted(len(graph.hidden), 'hidden cause')}. " if graph.hidden else ""
+            ways = (
+                f"{counted(len(graph.edges) - lines, 'arrow')}, and {counted(lines, 'line')} whose direction is open."
+            )
+            return counted(len(graph.edges), "edge"), hidden + (ways if lines else "Thicker is more confident.")
         undecided, empty = report.counts["undecided"], report.true_edges
         verdict = "No better than an empty graph, with" if 0 < empty <= report.errors else "An empty graph would make"
-        return counted(report.errors, "error"), f"and {undecided:,} undecided. {verdict} {counted(empty, 'error')}."
+        context = f"and {undecided:,} undecided. {verdict} {counted(empty, 'error')}."
+        if report.hidden:
+            found, extra = len(report.hidden_matches), len(report.predicted.hidden) - len(report.hidden_matches)
+            context += f" Found {found} of {counted(len(report.truth.hidden), 'hidden cause')}" * bool(
+                report.truth.hidden
+            )
+            beyond = (
+                f", and {extra} extra" if report.truth.hidden else f" The truth lacks {counted(extra, 'hidden cause')}"
+            )
+            context += f"{beyond * bool(extra)}."
+        return counted(report.errors, "error"), context
 
     @cached_property
     def backbone(self) -> Graph:
         """What the layout follows: the truth, with the predicted edges of the variables that it leaves unlinked."""
         if self.report is None:
             return self.result.graph
-        truth = self.report.truth
+        truth = self.report.backbone
         linked = {end for edge in truth.edges for end in edge}
-        joined = Graph(truth.nodes, (*truth.edges, *(e for e in self.result.graph.edges if not linked.issuperset(e))))
+        joined = replace(truth, edges=(*truth.edges, *(e for e in self.result.graph.edges if not linked.issuperset(e))))
         return truth if joined.find_cycle() else joined
+
+    @cached_property
+    def hidden(self) -> dict[str, HiddenCause]:
+        """Every hidden cause in the picture."""
+        found = {name: HiddenCause(children) for name, children in self.result.graph.hidden.items()}
+        return self.report.hidden if self.report else found
+
+    def question(self, skipped: frozenset[Edge] = frozenset()) -> Question | None:
+        """What to ask the user about the lines that are shown."""
+        if skipped not in self._questions:
+            self._questions[skipped] = best_question(self.shown, self.relations.passes_on, skipped)
+        return self._questions[skipped]
 
     def layout(self, nodes: Sequence[str]) -> Positions:
         """With a truth, the picture has two panes to fit. With none, it has one wide pane."""
@@ -95,7 +123,7 @@ class Review:
 
     @cached_property
     def outline(self) -> Scene:
-        """Every edge in one pane, without the work that signs take."""
+        """Every edge in one pane."""
         return scenes.overlay(self.report) if self.report else scenes.plain(self.shown.graph)
 
     def scene(self, nodes: Sequence[str], *, overlay: bool = False) -> Scene:
@@ -107,15 +135,18 @@ class Review:
     def explanations(self, edge: Edge) -> list[Explanation]:
         """For any pair of variables, whether or not a graph links them."""
         if edge not in self._explained:
-            if self.report and edge in self.report.statuses:
-                self._explained[edge] = explain(edge, self.report, self.result, self.effects)
-            else:
-                self._explained[edge] = [describe_support(edge, self.shown.graph, self.effects)]
+            self._explained[edge] = explain(edge, self.result, self.shown.graph, self.report, self.relations)
         return self._explained[edge]
 
     def arrow(self, edge: Edge) -> str:
         """The edge in words, as it is drawn."""
-        is_line = edge in self.shown.graph.undirected
-        if self.report and self.report.statuses.get(edge) == "missing":
-            is_line = edge in self.report.truth.undirected
-        return f"{edge[0]} {'–' if is_line else '→'} {edge[1]}"
+        stroke = scenes.Stroke.of(self.graph_with(edge), edge, "edge")
+        return f"{stroke.arrow}, {stroke.label}" if stroke.label else stroke.arrow
+
+    def graph_with(self, edge: Edge) -> Graph:
+        """The truth for a missing edge, and else what is shown."""
+        return self.report.truth if self.report and self.report.statuses.get(edge) == "missing" else self.shown.graph
+
+    def why_this_way(self, edge: Edge) -> str:
+        """Empty for an edge that is not shown, or where the method gives no reason for its arrow."""
+        return why_this_way(self.shown, edge) if edge in self.shown.graph.confidence else ""

@@ -13,6 +13,7 @@ from causal_core.graphs.graph import Edge, Graph
 from causal_core.graphs.layout import Positions
 
 _ALWAYS_LISTED = ("correct", "reversed", "extra", "missing", "undecided")
+_HIDDEN_NOTES = {"extra": "extra", "missing": "missed"}
 
 
 class Stroke(NamedTuple):
@@ -23,10 +24,25 @@ class Stroke(NamedTuple):
     directed: bool
     confidence: float | None = None
     """Where it is known and shown, it sets the stroke's width."""
+    direction: float | None = None
+    lags: tuple[int, ...] = ()
+
+    @classmethod
+    def of(cls, graph: Graph, edge: Edge, kind: str) -> Stroke:
+        return cls(*edge, kind, not graph.is_line(edge), lags=graph.lags.get(edge, ()))
 
     @property
     def arrow(self) -> str:
         return f"{self.source} {'→' if self.directed else '–'} {self.target}"
+
+    @property
+    def label(self) -> str:
+        return f"lag{'s' * (len(self.lags) > 1)} {', '.join(map(str, self.lags))}" if self.lags else ""
+
+    def cell(self, index: Mapping[str, int]) -> tuple[int, int]:
+        """Its row and column in a matrix. A line goes above the diagonal, where it does not look reversed."""
+        row, column = index[self.source], index[self.target]
+        return (row, column) if self.directed or row < column else (column, row)
 
     @property
     def width(self) -> float:
@@ -39,17 +55,45 @@ class Scene:
 
     panes: tuple[tuple[str, list[Stroke]], ...]
     legend: Mapping[str, Style] = field(default_factory=dict)
-    counts: Mapping[str, int] = field(default_factory=dict)
     positions: Positions = field(default_factory=dict)
     node_colours: Mapping[str, str] = field(default_factory=dict)
     node_notes: Mapping[str, str] = field(default_factory=dict)
+    hidden: Mapping[str, str] = field(default_factory=dict)
+    """The nodes that are hidden causes, each with a note such as "missed", or none."""
+    switched_off: frozenset[str] = frozenset()
+    """The kinds of stroke that the user has hidden in the legend."""
+    matrix: tuple[str, ...] = ()
+    """The order of the rows, if it is drawn as a matrix."""
 
     @property
     def strokes(self) -> list[Stroke]:
         return [stroke for _, strokes in self.panes for stroke in strokes]
 
+    @property
+    def variables(self) -> list[str]:
+        return [name for name in self.positions if name not in self.hidden]
+
+    @property
+    def counts(self) -> Counter[str]:
+        """Of the edges in the picture, each once though two panes show it, and of the hidden causes."""
+        later = (stroke for _, strokes in self.panes[1:] for stroke in strokes if stroke.kind == "missing")
+        counts = Counter(stroke.kind for stroke in (*self.panes[0][1], *later))
+        counts["hidden"] = len({stroke.source for stroke in self.strokes if stroke.kind == "hidden"})
+        return counts
+
+    def note(self, name: str) -> str:
+        return self.node_notes.get(name) or self.hidden.get(name, "")
+
+    def nodes_in(self, strokes: Iterable[Stroke]) -> list[str]:
+        """A hidden cause stands only in a pane where it acts."""
+        acting = {stroke.source for stroke in strokes}
+        return [name for name in self.positions if name not in self.hidden or name in acting]
+
+    def visible(self, strokes: Iterable[Stroke]) -> list[Stroke]:
+        return [stroke for stroke in strokes if stroke.kind not in self.switched_off]
+
     def at(self, positions: Positions, stretch: float = 1.0) -> Scene:
-        """Only the variables in `positions`, with their places widened by `stretch`."""
+        """Only the nodes in `positions`, with their places widened by `stretch`."""
         panes = tuple(
             (title, [stroke for stroke in strokes if stroke.source in positions and stroke.target in positions])
             for title, strokes in self.panes
@@ -58,52 +102,60 @@ class Scene:
 
 
 def plain(graph: Graph) -> Scene:
-    return Scene(panes=(("", [Stroke(*edge, "edge", edge not in graph.undirected) for edge in _links(graph)]),))
+    strokes = [*(Stroke.of(graph, edge, "edge") for edge in _links(graph)), *_from_hidden(graph.hidden)]
+    return Scene(panes=(("", strokes),), hidden=dict.fromkeys(graph.hidden, ""))
 
 
 def signed(graph: Graph, given: Collection[Edge]) -> Scene:
     """One graph with no truth: width for confidence, colour for the sign of the effect."""
     kinds = {1: "raises", -1: "lowers", 0: "unsigned"}
     strokes = [
-        Stroke(*edge, "given", True)
+        Stroke.of(graph, edge, "given")
         if edge in given
-        else Stroke(*edge, kinds[graph.signs.get(edge, 0)], edge not in graph.undirected, graph.confidence.get(edge))
+        else Stroke.of(graph, edge, kinds[graph.signs.get(edge, 0)])._replace(
+            confidence=graph.confidence.get(edge), direction=graph.direction.get(edge)
+        )
         for edge in _links(graph)
     ]
-    counts = Counter(stroke.kind for stroke in strokes)
-    return Scene(panes=(("", strokes),), legend=_legend([*kinds.values(), "given"], counts), counts=counts)
+    strokes += _from_hidden(graph.hidden)
+    return Scene(panes=(("", strokes),), legend=_legend(strokes), hidden=dict.fromkeys(graph.hidden, ""))
 
 
 def side_by_side(report: Report, titles: tuple[str, str] = ("Predicted", "True")) -> Scene:
-    both = overlay(report)
-    predicted = [stroke for stroke in both.strokes if stroke.kind != "missing"]
-    statuses = report.statuses
-    true = [
-        Stroke(a, b, statuses.get((a, b)) or statuses[b, a], (a, b) not in report.truth.undirected)
-        for a, b in _links(report.truth)
-    ]
+    both, statuses = overlay(report), report.statuses
+    predicted = [stroke for stroke in both.strokes if stroke.kind not in ("missing", "hidden")]
+    predicted += _from_hidden(report.predicted.hidden)
+    true = [Stroke.of(report.truth, edge, statuses.get(edge) or statuses[edge[::-1]]) for edge in _links(report.truth)]
+    true += _from_hidden({name: cause.true for name, cause in report.hidden.items()})
     return replace(both, panes=((titles[0], predicted), (titles[1], true)))
 
 
 def overlay(report: Report) -> Scene:
-    """The predicted edges, and the true ones that are missing."""
+    """The predicted edges and hidden causes, and the true ones that are missing."""
     strokes = [
-        Stroke(*edge, status, edge not in (report.truth if status == "missing" else report.predicted).undirected)
+        Stroke.of(report.truth if status == "missing" else report.predicted, edge, status)
         for edge, status in report.statuses.items()
     ]
-    return Scene(panes=(("", strokes),), legend=_legend(STYLES, report.counts, _ALWAYS_LISTED), counts=report.counts)
+    strokes += _from_hidden({name: cause.found or cause.true for name, cause in report.hidden.items()})
+    hidden = {name: _HIDDEN_NOTES.get(cause.status, "") for name, cause in report.hidden.items()}
+    return Scene(panes=(("", strokes),), legend=_legend(strokes, _ALWAYS_LISTED), hidden=hidden)
 
 
 def between_runs(report: Report, titles: tuple[str, str]) -> Scene:
     """Side by side, in words that call neither graph wrong."""
     scene = side_by_side(report, titles)
     legend = {kind: replace(STYLES[kind], label=label, meaning=text) for kind, (label, text) in BETWEEN_RUNS.items()}
-    return replace(scene, legend=legend)
+    return replace(scene, legend={**scene.legend, **legend}, hidden=dict.fromkeys(scene.hidden, ""))
 
 
 def _links(graph: Graph) -> list[Edge]:
     return [(source, target) for source, target in graph.edges if source != target]
 
 
-def _legend(kinds: Iterable[str], counts: Mapping[str, int], always: Collection[str] = ()) -> dict[str, Style]:
-    return {kind: STYLES[kind] for kind in kinds if counts.get(kind) or kind in always}
+def _from_hidden(causes: Mapping[str, Iterable[str]]) -> list[Stroke]:
+    return [Stroke(cause, child, "hidden", True) for cause, children in causes.items() for child in children]
+
+
+def _legend(strokes: Iterable[Stroke], always: Collection[str] = ()) -> dict[str, Style]:
+    kinds = {*always, *(stroke.kind for stroke in strokes)}
+    return {kind: style for kind, style in STYLES.items() if kind in kinds}

@@ -20,6 +20,7 @@ _GREY, _BLUE, _AMBER, _RED = (
     ("#b8123f", "#ff6450"),
 )
 _VIOLET, _PALE = ("#5b3a8c", "#e9e4ff"), ("#b7bec9", "#4d5663")
+_TEAL = "#0a7d6c", "#4fd1b5"
 _DASHED, _DOTTED, _DASH_DOT, _LONG = (8, 6), (0.5, 5.5), (11, 5, 0.5, 5), (15, 4)
 
 STYLES = {
@@ -33,8 +34,15 @@ STYLES = {
     "edge": Style("Edge", "An arrow points from cause to effect. A plain line has no known direction.", *_GREY),
     "raises": Style("Raises", "More of the cause goes with more of the effect.", *_BLUE),
     "lowers": Style("Lowers", "More of the cause goes with less of the effect.", *_RED, _DASHED),
-    "unsigned": Style("No single sign", "The effect rises and falls, is faint, or involves categories.", *_GREY, _LONG),
+    "unsigned": Style(
+        "No single sign", "The effect rises and falls, is faint, or involves unordered categories.", *_GREY, _LONG
+    ),
+    "hidden": Style("Hidden cause", "Something unmeasured acts on these variables.", *_TEAL, (3, 4), 1.5),
 }
+
+MARKS = {"reversed": "R", "extra": "+", "missing": "−", "undecided": "?", "given": "G", "untested": "·"}
+MARKS |= {"raises": "+", "lowers": "−", "hidden": "H"}
+"""What a cell of the matrix shows beside its colour."""
 
 BETWEEN_RUNS = {
     "correct": ("In both", "Both runs have this edge, and agree on its direction."),

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from causal_core.data.dataset import Dataset
-from causal_core.evaluate.relations import Effects
+from causal_core.evaluate.relations import Relations
 from causal_core.evaluate.report import Report
 from causal_core.graphs.graph import Graph
 from causal_core.stats.transforms import thinned
@@ -44,9 +44,9 @@ def sort_by_variance(data: Dataset) -> Graph:
 
     This is Reisach, Seiler and Weichwald's sortnregress (2021), with stepwise BIC in place of the lasso.
     """
-    effects = Effects(data)
+    relations = Relations(data)
     names = data.variables
-    columns = [effects.column(name) for name in names]
+    columns = [relations.column(name) for name in names]
     table = np.array([c if c.dtype.kind == "f" else pd.factorize(c)[0] for c in columns], float).reshape(len(names), -1)
     table = np.ma.masked_invalid(table)
     size = np.log(table.var(1).filled(0).clip(np.finfo(float).tiny)).round(VARIANCE_DIGITS)

@@ -12,7 +12,7 @@ import pandas as pd
 
 from causal_core.errors import InputError, counted
 from causal_core.evaluate import structure
-from causal_core.evaluate.hidden import hidden_metrics, match_hidden
+from causal_core.evaluate.hidden import HiddenCause, hidden_metrics, match_hidden, merge_hidden
 from causal_core.evaluate.ranking import RankingCurve
 from causal_core.evaluate.statuses import ERRORS, edge_statuses
 from causal_core.graphs.equivalence import Pdag
@@ -79,6 +79,15 @@ class Report:
     def hidden_matches(self) -> dict[str, str]:
         """For each hidden cause that was rightly found, its name in the truth."""
         return match_hidden(self.predicted, self.truth)
+
+    @cached_property
+    def hidden(self) -> dict[str, HiddenCause]:
+        return merge_hidden(self.predicted, self.truth, self.hidden_matches)
+
+    @property
+    def backbone(self) -> Graph:
+        """The truth with the hidden causes of both graphs, for a layout that suits both."""
+        return replace(self.truth, hidden={name: cause.true or cause.found for name, cause in self.hidden.items()})
 
     @cached_property
     def true_class(self) -> Graph | None:

@@ -17,7 +17,7 @@ def threshold_curve(result: Result, report: Report) -> pd.DataFrame:
 
     `report` scores the whole result. An edge's status does not depend on the others, so one pass does it.
     """
-    edges = result.edges.merge(report.edges, on=["source", "target"])
+    edges = result.edges.drop_duplicates(["source", "target"]).merge(report.edges, on=["source", "target"])
     right = edges["status"].isin(["correct", "undecided"])
     scored = right | edges["status"].isin(["reversed", "extra"])
     counts = pd.DataFrame({"edges": 1, "right": right, "scored": scored}, index=edges.index)

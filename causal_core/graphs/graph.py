@@ -41,6 +41,8 @@ class Graph:
     """The probability that an edge's ends are joined, where it is known."""
     direction: Mapping[Edge, float] = field(default_factory=dict, compare=False)
     """The probability that an edge runs the way that it is listed, where it is known."""
+    weights: Mapping[Edge, float] = field(default_factory=dict, compare=False)
+    """The weights that a file or a typed list gave, which the simulator uses."""
 
     @classmethod
     def from_edges(
@@ -49,11 +51,23 @@ class Graph:
         nodes: Iterable[str] = (),
         undirected: Iterable[Edge] = (),
         notes: Iterable[str] = (),
+        *,
+        hidden: Mapping[str, Iterable[str]] | None = None,
+        lags: Mapping[Edge, tuple[int, ...]] | None = None,
     ) -> Graph:
-        """Repeated edges count once, and an edge's ends need not be listed in `nodes`."""
-        distinct = tuple(dict.fromkeys(edges))
-        named = dict.fromkeys([*nodes, *(end for edge in distinct for end in edge)])
-        return cls(tuple(named), distinct, frozenset(undirected), tuple(notes))
+        """Make a graph by hand.
+
+        Args:
+            edges: (source, target) pairs. Repeated ones count once.
+            nodes: Further variables. Those that an edge or a hidden cause names need not be listed.
+            undirected: Those of the edges that are plain lines.
+            notes: Remarks to show with it.
+            hidden: Each hidden cause, with the variables that it acts on.
+            lags: The lags of the edges that act over time.
+        """
+        distinct, causes = tuple(dict.fromkeys(edges)), {name: tuple(on) for name, on in (hidden or {}).items()}
+        named = dict.fromkeys([*nodes, *(name for group in (*distinct, *causes.values()) for name in group)])
+        return cls(tuple(named), distinct, frozenset(undirected), tuple(notes), causes, dict(lags or {}))
 
     @classmethod
     def from_matrix(cls, matrix: np.ndarray, nodes: Sequence[str]) -> Graph:
@@ -118,7 +132,7 @@ class Graph:
 
         facts: dict[str, Any] = {
             fact: {spell(edge): value for edge, value in getattr(self, fact).items()}
-            for fact in ("lags", "signs", "confidence", "direction")
+            for fact in ("lags", "signs", "confidence", "direction", "weights")
         }
         hidden = {names.get(cause, cause): tuple(dict.fromkeys(spell(on))) for cause, on in self.hidden.items()}
         plain = Graph.from_edges(map(spell, self.edges), spell(self.nodes), map(spell, self.undirected), self.notes)

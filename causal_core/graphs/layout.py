@@ -47,6 +47,7 @@ def layered(graph: Graph, aspect: float = HALF_PAGE) -> Positions:
     """Every edge points down, except one or more in each cycle. Variables without edges come last."""
     if not graph.nodes:
         return {}
+    graph = graph.with_hidden_nodes()
     names = causal_order(graph)
     index = {name: i for i, name in enumerate(names)}
     downward = {tuple(sorted((index[a], index[b]))) for a, b in graph.edges if a != b}
@@ -64,6 +65,24 @@ def layered(graph: Graph, aspect: float = HALF_PAGE) -> Positions:
     spread = np.clip(((height + _ROW_GAP) * aspect - slot) / max(np.ptp(place), 1), slot, 2.4 * slot)
     x, y = (place - (place.min() + place.max()) / 2) * spread, (row / max(rows - 1, 1) - 0.5) * height
     return {name: (round(float(x[i]), 1), round(float(y[i]), 1)) for name, i in index.items()}
+
+
+def free_place(name: str, children: Sequence[str], positions: Positions) -> tuple[float, float]:
+    """For a cause that joins a finished layout: the empty spot nearest to a point above its children."""
+    taken, (x, y) = np.array(list(positions.values())), np.array([positions[child] for child in children]).T
+    clearance = (np.array([node_width(other) for other in positions]) + node_width(name)) / 2 + 12
+    across, up = np.meshgrid(
+        x.mean() + 30 * np.arange(-12, 13),
+        np.arange(y.min() - _ROW_GAP, taken[:, 1].min() - 2 * _ROW_GAP, -_ROW_GAP / 2),
+    )
+    spots = np.column_stack([across.ravel(), up.ravel()])
+    spots = spots[np.argsort(np.hypot(spots[:, 0] - x.mean(), spots[:, 1] - y.min()), kind="stable")]
+    best = next(
+        spot
+        for spot in spots
+        if ((np.abs(taken[:, 0] - spot[0]) > clearance) | (np.abs(taken[:, 1] - spot[1]) > 1.6 * NODE_HEIGHT)).all()
+    )
+    return round(float(best[0]), 1), round(float(best[1]), 1)
 
 
 def causal_order(graph: Graph) -> list[str]:

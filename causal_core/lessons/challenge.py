@@ -3,6 +3,7 @@
 import hmac
 import secrets
 from dataclasses import dataclass, field, replace
+from itertools import count
 from string import ascii_uppercase
 
 import pandas as pd
@@ -12,9 +13,11 @@ from causal_core.errors import InputError
 from causal_core.evaluate.report import compare
 from causal_core.graphs.graph import Edge, Graph
 from causal_core.jobs.progress import OnProgress, Progress, ignore_progress
+from causal_core.lessons.exhibits.measures import CHANCE
 from causal_core.methods.discover import discover
 from causal_core.methods.registry import METHODS
 from causal_core.simulation.scenario import simulate
+from causal_core.stats.independence import partial_correlation
 
 
 @dataclass(frozen=True)
@@ -53,15 +56,8 @@ class Challenge:
     @property
     def data(self) -> Dataset:
         """It never carries its scenario, which would give the truth away to those who are still at work."""
-        seed = int.from_bytes(hmac.digest(_SECRET, self.name.encode(), "sha256")[:4])
         level, letters = LEVELS[self.level], self.graph.nodes
-        system = simulate(
-            variables=level.variables,
-            edges_per_variable=level.edges / level.variables,
-            mechanism=level.mechanism,
-            standardise=True,
-            seed=seed,
-        )
+        system = next(filter(_shows_its_edges, (_system(level, f"{self.name} {attempt}") for attempt in count())))
         assert system.truth
         return Dataset(
             frame=system.frame.set_axis(list(letters), axis=1),
@@ -92,6 +88,30 @@ class Challenge:
 
     def next_round(self) -> "Challenge":
         return replace(self, round=self.round + 1, marks={}, submitted=False)
+
+
+def _system(level: Level, name: str) -> Dataset:
+    return simulate(
+        variables=level.variables,
+        edges_per_variable=level.edges / level.variables,
+        mechanism=level.mechanism,
+        standardise=True,
+        seed=int.from_bytes(hmac.digest(_SECRET, name.encode(), "sha256")[:4]),
+    )
+
+
+def _shows_its_edges(system: Dataset) -> bool:
+    """Where paths cancel, an edge's ends look unrelated when a third is held fixed, and nobody could find it."""
+    assert system.truth
+    if system.origin["scenario"]["mechanism"] != "linear":
+        return True
+    values, index = system.frame.to_numpy(), {name: j for j, name in enumerate(system.frame)}
+    for edge in system.truth.edges:
+        a, b = (index[end] for end in edge)
+        for given in ([], *([j] for j in index.values() if j not in (a, b))):
+            if partial_correlation(values[:, a], values[:, b], values[:, given])[1] > CHANCE:
+                return False
+    return True
 
 
 def run_rivals(data: Dataset, progress: OnProgress = ignore_progress) -> dict[str, Graph]:

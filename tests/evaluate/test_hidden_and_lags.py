@@ -1,8 +1,11 @@
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 import causal_core as cc
+from causal_core.data.dataset import as_dataset
+from causal_core.evaluate.hidden_values import estimate_hidden, resemblances
 from causal_core.graphs.latent import hide
 from causal_core.graphs.matching import match_truth
 
@@ -46,3 +49,18 @@ def test_a_truth_with_or_without_lags_can_be_compared():
 def test_matching_names_keeps_hidden_causes_and_lags():
     truth = match_truth(replace(graph("AB", "BZ", nodes="C", U="ACZ"), lags={("A", "B"): (2,)}), "abc")
     assert (truth.hidden, truth.lags) == ({"U": ("a", "c")}, {("a", "b"): (2,)})
+
+
+def test_an_added_hidden_cause_recovers_a_batch_and_resembles_only_its_annotation():
+    random = np.random.default_rng(0)
+    batch, noise = random.integers(2, size=300), random.normal(size=(5, 300))
+    frame = pd.DataFrame(
+        {"a": 3 * batch + noise[0], "b": noise[1] - 3 * batch, "c": 3 * batch + noise[2], "d": noise[3]}
+    )
+    facts = pd.DataFrame(
+        {"batch": np.array(["x", "y"])[batch], "weight": noise[4], "id": [f"s{i}" for i in range(300)]}
+    )
+    data = replace(as_dataset(frame), annotations=facts)
+    signs, values = estimate_hidden(data, graph(nodes="abcd"), "abc")
+    assert signs == {"a": 1, "b": -1, "c": 1} and np.corrcoef(values, batch)[0, 1] > 0.85
+    assert [each.name for each in resemblances(values, data, graph(nodes="abcd", U="abc"))] == ["batch"]

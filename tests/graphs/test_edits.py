@@ -1,8 +1,20 @@
+from dataclasses import replace
+
 import numpy as np
+import pandas as pd
 import pytest
 
 import causal_core as cc
-from causal_core.graphs.edits import add_edge, remove_edge, reverse_edge
+from causal_core.graphs.edits import (
+    add_edge,
+    add_hidden,
+    at_threshold,
+    remove_edge,
+    remove_hidden,
+    rename_hidden,
+    reverse_edge,
+)
+from causal_core.graphs.result import EdgeRow, edge_table
 from tests.made_up import result_with
 
 TRIANGLE = result_with(["ab", "bc", "ac"], "abcd")
@@ -43,3 +55,26 @@ def test_any_series_of_edits_leaves_a_dag():
             continue
         assert result.graph.find_cycle() is None
     assert done > 30
+
+
+def test_an_edge_that_the_slider_hides_survives_an_edit_and_is_not_in_its_way():
+    result = add_edge(result_with(["ab", ("b", "c", 0.2)], "abc"), "c", "a", threshold=0.5)
+    assert edges(at_threshold(result, 0.5)) == {"ab", "ca"}
+    assert len(result.edges) == 3 and result.graph.find_cycle() is None
+
+
+def test_edits_keep_lags_and_hidden_causes_and_take_one_edge_of_a_feedback_loop():
+    rows = [EdgeRow("a", "b"), EdgeRow("a", "b", lag=2), EdgeRow("b", "a", lag=1)]
+    result = add_hidden(replace(TRIANGLE, edges=edge_table(rows)), "U", {"c": 1, "d": -1}, pd.Series([0.5, -0.5]))
+    assert remove_edge(result, "a", "b").graph.lags == {("b", "a"): (1,)}
+    turned = reverse_edge(result, "a", "b").graph
+    assert (turned.lags, turned.hidden) == ({("a", "b"): (2,), ("b", "a"): (0, 1)}, {"U": ("c", "d")})
+
+
+def test_a_hidden_cause_keeps_its_values_under_a_new_name_and_takes_them_when_it_goes():
+    result = add_hidden(TRIANGLE, "U", {"c": 1, "d": -1}, pd.Series([0.5, -0.5]))
+    named = rename_hidden(result, "U", " batch ")
+    assert named.graph.signs["batch", "d"] == -1 and named.details["hidden values"]["batch"].tolist() == [0.5, -0.5]
+    assert "hidden values" not in remove_hidden(named, "batch").details and remove_hidden(named, "batch").hidden.empty
+    with pytest.raises(cc.InputError, match='already has "a"'):
+        rename_hidden(result, "U", "a")

@@ -143,3 +143,16 @@ def test_other_numbers_give_other_sentences(number, panel, other_numbers, gone, 
     changed = {**findings, panel: replace(findings[panel], numbers={**findings[panel].numbers, **other_numbers})}
     before, after = staging.showed(findings), staging.showed(changed)
     assert (gone in before, come in before, gone in after, come in after) == (True, False, False, True)
+
+
+@pytest.mark.parametrize("hospital", LESSONS[4].controls["hospital"].choices)
+def test_fever_is_called_only_what_it_is_in_the_true_graph_even_with_few_rows(hospital):
+    text = run(4, hospital=hospital, rows=list(LESSONS[4].controls["rows"].choices)[1])[1]
+    said = ("Fever is a common cause" in text, "Fever carries part" in text, "seeing is doing" in text)
+    assert said == tuple(hospital == each for each in LESSONS[4].controls["hospital"].choices)
+
+
+@pytest.mark.parametrize("effect", ["Straight line", "Curve"])
+def test_the_line_through_lesson_3s_rows_bends_where_the_effect_does(effect):
+    cloud = staged(3, effect=effect, noise="Skewed")[1]["cloud"].picture
+    assert (len(cloud.series[-1].x) > 2) == (effect == "Curve")

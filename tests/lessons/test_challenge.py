@@ -68,3 +68,9 @@ def test_errors_decide_the_places_and_undecided_edges_break_ties():
         [3, "wrong", 1, 0],
         [3, "short", 1, 0],
     ]
+
+
+def test_no_paths_cancel_in_a_puzzle_of_straight_lines():
+    for number in range(40):
+        data = Challenge("Lines", number, submitted=True).data
+        assert all(abs(data.frame[a].corr(data.frame[b])) > 0.1 for a, b in data.truth.edges)

@@ -10,39 +10,58 @@ from causal_core.graphs.paths import path_to, walk
 
 
 def why_extra(case: Case) -> Iterator[Explanation]:
-    a, b, truth = case.source, case.target, case.truth
+    a, b, truth, between = case.source, case.target, case.truth, case.relations.between
     if (a, b) in case.report.given:
         yield Explanation("given", "Prior knowledge required this edge, and the true graph does not have it.")
-    yield from _indirect_link(case)
-    parents = [name for name in (*truth.parents[a], *truth.parents[b]) if name not in (a, b)]
-    left, names = case.effects.effect(a, b, parents), listed(dict.fromkeys(parents), 3)
-    if left is None:
         return
-    if left.is_clear and not left.interplay.is_clear:
-        given = f", even given their true causes {names}" if parents else ""
+    if hidden := list(case.hidden_cause()):
+        yield from hidden
+        return
+    parents = list(dict.fromkeys(name for name in (*truth.parents[a], *truth.parents[b]) if name not in (a, b)))
+    left, names = between(a, b, parents), listed(parents, 3)
+    if left is None:
+        yield from _indirect_link(case) if case.relations.is_series else ()
+        return
+    if left.is_clear and _stay_tied(case, parents):
+        given = f", even with their true causes {names} held fixed" if parents else ""
         sentence = f"The data do tie {a} to {b}{given}: there may be a hidden cause, or an edge that the truth lacks."
         yield Explanation("dependent", sentence)
-    elif not left.is_clear:
-        by_lines = case.effects.effect(a, b, parents, straight=True) if case.straight_method and parents else None
-        if by_lines and by_lines.line.is_clear:
-            sentence = (
-                f"{case.straight_method} assumes straight lines, and what they miss of the curved effect of {names}"
-            )
-            yield Explanation("curved", f"{sentence} looks like a link between {a} and {b}.")
-        elif left.line.statistic > left.line.terms + 5:
+        return
+    overall = between(a, b)
+    indirect = list(_indirect_link(case)) if overall and overall.is_beyond_chance and not left.is_clear else []
+    yield from indirect
+    yield from _common_effect(case, parents)
+    if not left.is_clear:
+        by_lines = (between(a, b, parents, straight=True, ranks=ranks) for ranks in (True, False))
+        if case.straight_method and parents and all(each and each.line.is_clear for each in by_lines):
+            missed = f"{case.straight_method} assumes straight lines, and what they miss of the curved effect"
+            yield Explanation("curved cause", f"{missed} of {names} looks like a link between {a} and {b}.")
+        elif left.line.chance < 0.02 and not indirect and not _hidden_above_both(case):
             pairs = counted(math.comb(len(truth.nodes), 2), "pair")
-            yield Explanation(
-                "chance", f"{a} and {b} show a faint link in this sample, as chance may give among {pairs}."
-            )
+            sentence = f"{a} and {b} show a faint link in this sample, as chance may give among {pairs}."
+            yield Explanation("chance", sentence)
+
+
+def _hidden_above_both(case: Case) -> bool:
+    acted_on = {child for _, child in case.truth.hidden_links}
+    return case.source in acted_on and case.target in acted_on
+
+
+def _stay_tied(case: Case, parents: list[str]) -> bool:
+    """A curve that a fit misses can pass for a link, so it must stand under finer fits, both ways round."""
+    a, b = case.source, case.target
+    finer = (case.relations.between(*ends, parents, fine=True) for ends in ((a, b), (b, a)))
+    return all(relation and relation.is_beyond_chance for relation in finer)
 
 
 def _indirect_link(case: Case) -> Iterator[Explanation]:
     a, b, truth = case.source, case.target, case.truth
     above_a, above_b = walk(truth.parents, a), walk(truth.parents, b)
     if path := path_to(above_b, a)[::-1] or path_to(above_a, b)[::-1]:
-        backwards = ", backwards" if path[0] == b and (a, b) not in case.report.predicted.undirected else ""
-        sentence = f"This extra edge shortcuts the path {arrows(path)}{backwards}."
-        yield Explanation("shortcut", sentence, tuple(pairwise(path)))
+        backwards = ", backwards" if path[0] == b and not case.report.predicted.is_line((a, b)) else ""
+        if len(path) > 2:
+            sentence = f"This extra edge shortcuts the path {arrows(path)}{backwards}."
+            yield Explanation("shortcut", sentence, tuple(pairwise(path)))
     elif shared := [name for name in above_a if name in above_b]:
         routes = {name: [path_to(above, name)[::-1] for above in (above_a, above_b)] for name in shared}
         shortest = min(sum(map(len, paths)) for paths in routes.values())
@@ -50,10 +69,16 @@ def _indirect_link(case: Case) -> Iterator[Explanation]:
         evidence = tuple(edge for cause in causes for path in routes[cause] for edge in pairwise(path))
         sentence = f"{a} and {b} share the cause{'s' * (len(causes) > 1)} {listed(causes, 3)}"
         yield Explanation("common cause", f"{sentence}, so they can move together without an edge.", evidence)
-    held = {*case.report.predicted.parents[a], *case.report.predicted.parents[b]}
-    if effects := sorted(held.intersection(truth.children[a], truth.children[b])):
-        sentence = (
-            f"{a} and {b} both cause {effects[0]}, which the result takes for a cause. "
-            "Holding a common effect fixed makes its causes look related."
-        )
-        yield Explanation("common effect", sentence, ((a, effects[0]), (b, effects[0])))
+
+
+def _common_effect(case: Case, parents: list[str]) -> Iterator[Explanation]:
+    a, b, truth = case.source, case.target, case.truth
+    held = {*case.found.parents[a], *case.found.parents[b]} if case.found else set()
+    for effect in sorted(held.intersection(truth.children[a], truth.children[b])):
+        if (given := case.relations.between(a, b, [*parents, effect])) and given.is_beyond_chance:
+            sentence = (
+                f"{a} and {b} both cause {effect}, which the result does not place after both. "
+                "Holding a common effect fixed makes its causes look related."
+            )
+            yield Explanation("common effect", sentence, ((a, effect), (b, effect)))
+            return

@@ -5,63 +5,81 @@ from itertools import pairwise
 
 from causal_core.errors import listed
 from causal_core.evaluate.explanations.case import Case, Explanation, arrows, percent
-from causal_core.evaluate.relations import Effect
+from causal_core.evaluate.relations import Relation
+from causal_core.graphs.graph import Edge
 from causal_core.graphs.paths import shortest_path
 
 
 def why_missing(case: Case) -> Iterator[Explanation]:
-    source, target, effect = case.source, case.target, case.true_effect
-    found = case.result.graph.children
-    if target in found[source] or (source in found[target] and source not in case.truth.children[target]):
-        yield Explanation("threshold", "The method found this pair, but with less confidence than the slider asks for.")
-    yield from case.forbidden()
-    if unused := [name for name in (source, target) if not case.effects.is_modelled(name)]:
+    source, target, relation = case.source, case.target, case.true_relation
+    if forbidden := list(case.forbidden()):
+        yield from forbidden
+        return
+    if unused := [name for name in (source, target) if not case.relations.is_modelled(name)]:
         yield Explanation("unmodelled", f"{unused[0]} is constant or a label in these data, so it can have no edge.")
+    for cause, children in case.result.graph.hidden.items():
+        if source in children and target in children:
+            sentence = f"The result explains this pair by the hidden cause {cause} alone."
+            yield Explanation("absorbed", sentence, ((cause, source), (cause, target)))
     yield from case.curved()
-    if effect and not effect.is_clear:
-        yield _too_weak(case, effect)
-    elif effect:
-        yield from _overlooked(case, effect)
-    if back := shortest_path(case.truth.children, target, source):
+    if relation:
+        yield from _overlooked(case, relation) if relation.is_clear else _faint(case, relation)
+    if back := shortest_path(case.truth.same_step().children, target, source):
         sentence = f"This edge lies on the feedback loop {arrows([source, *back])}, which no DAG can hold whole."
-        yield Explanation("cycle", sentence, tuple(pairwise(back)))
+        yield from [Explanation("cycle", sentence, tuple(pairwise(back)))] * (not case.relations.is_series)
 
 
-def _overlooked(case: Case, effect: Effect) -> Iterator[Explanation]:
+def _overlooked(case: Case, relation: Relation) -> Iterator[Explanation]:
     """The effect is clear given the true parents, but the method had other parents in hand, or it is only just so."""
-    source, target = case.source, case.target
-    found, true = case.report.predicted.parents[target], case.truth.parents[target]
-    as_found = case.effects.effect(source, target, found)
-    if as_found and not as_found.is_clear and (stand_ins := [name for name in found if name not in true]):
-        sentence = f"The result wrongly counts {listed(stand_ins, 3)} among the causes of {target}"
-        evidence = tuple((name, target) for name in stand_ins)
-        yield Explanation("stand-in", f"{sentence}, which leaves {source} too little to explain.", evidence)
-    elif (
-        as_found and not as_found.is_clear and (lost := [name for name in true if name not in (*found, source, target)])
-    ):
-        sentence = f"This effect shows only given {listed(lost, 3)}, which the result lacks as a cause of {target}."
-        yield Explanation("masked", sentence, tuple((name, target) for name in lost))
-    elif all(gain.statistic < 2 * gain.price for gain in (effect.line, effect.curve)):
-        share = percent(max(effect.line.share, effect.curve.share if effect.curve.is_clear else 0))
-        sentence = f"This true effect is only just visible in {effect.line.rows:,} rows"
-        yield Explanation("borderline", f"{sentence}: {source} explains {share} of {target}.")
+    source, target, true = case.source, case.target, case.fellow_parents
+    found = case.found.parents[target] if case.found else true
+    as_found = case.relations.between(source, target, found)
+    if as_found and not as_found.is_clear and as_found.best.share < relation.best.share / 2:
+        if stand_ins := [name for name in found if name not in (*true, source)]:
+            sentence = f"With {listed(stand_ins, 3)} held fixed, as the result has it, {source} has too little left"
+            evidence = tuple((name, target) for name in stand_ins)
+            yield Explanation("stand-in", f"{sentence} to explain in {target}.", evidence)
+        elif lost := [name for name in true if name not in found]:
+            sentence = f"This effect shows only given {listed(lost, 3)}, which the result lacks as a cause of {target}."
+            yield Explanation("masked", sentence, tuple((name, target) for name in lost))
+    elif all(gain.statistic < 2 * gain.price for gain in (relation.line, relation.curve)):
+        yield from _hard_to_see(case, relation) or [_borderline(case, relation)]
 
 
-def _too_weak(case: Case, effect: Effect) -> Explanation:
-    others = [name for name in case.truth.parents[case.target] if name not in (case.source, case.target)]
-    evidence, line = tuple((other, case.target) for other in others), effect.line
-    if effect.interplay.is_clear:
-        sentence = (
-            f"{case.source} acts on {case.target} only jointly with {listed(others, 3)}: alone it shows too little."
-        )
-        return Explanation("interaction", sentence, evidence)
-    given = f"given {listed(others, 3)}, " if others else ""
-    sentence = (
-        f"This true effect is too weak for {line.rows:,} rows: {given}{case.source} explains "
-        f"{percent(line.share)} of {case.target}"
-    )
-    # Below about three standard errors, the estimate says nothing about how many rows would do.
-    if line.statistic > line.terms + 6:
-        needed = float(f"{1.5 * line.rows * line.price / (line.statistic - line.terms):.1g}")
-        sentence += f", and it would take about {max(needed, 2 * line.rows):,.0f} rows to show"
-    return Explanation("weak", f"{sentence}.", evidence)
+def _faint(case: Case, relation: Relation) -> Iterator[Explanation]:
+    """Before an effect is called weak, look for it in every other form."""
+    fine = case.relations.between(case.source, case.target, case.fellow_parents, fine=True)
+    if otherwise := _hard_to_see(case, relation):
+        yield from otherwise
+    elif relation.best.chance < 0.005:
+        yield _borderline(case, relation)
+    elif fine and min(fine.curve.chance, fine.interplay.chance, relation.interplay.chance) > 0.01:
+        sentence = f"This true effect is too weak for {relation.line.rows:,} rows"
+        most = f"at most about {percent(max(relation.curve.most_share, fine.curve.most_share))}"
+        yield Explanation("weak", f"{sentence}: {_explains(case, most)}.", _fellows(case))
+
+
+def _hard_to_see(case: Case, relation: Relation) -> list[Explanation]:
+    source, target, others = case.source, case.target, case.fellow_parents
+    fine = case.relations.between(source, target, others, fine=True)
+    if fine and fine.acts_jointly and fine.interplay.share > 1.5 * fine.curve.share:
+        sentence = f"{source} acts on {target} mostly in combination with {listed(others, 3)}: alone it shows little."
+        return [Explanation("interaction", sentence, _fellows(case))]
+    if fine and fine.is_curved and fine.curve.share > 2 * relation.best.share:
+        sentence = f"This effect shows only to a fit with many bends: {_explains(case, percent(fine.curve.share))}."
+        return [Explanation("intricate", sentence, _fellows(case))]
+    return []
+
+
+def _borderline(case: Case, relation: Relation) -> Explanation:
+    sentence = f"This true effect is only just visible in {relation.line.rows:,} rows"
+    return Explanation("borderline", f"{sentence}: {_explains(case, percent(relation.best.share))}.", _fellows(case))
+
+
+def _fellows(case: Case) -> tuple[Edge, ...]:
+    return tuple((other, case.target) for other in case.fellow_parents)
+
+
+def _explains(case: Case, share: str) -> str:
+    given = f"given {listed(case.fellow_parents, 3)}, " if case.fellow_parents else ""
+    return f"{given}{case.source} explains {share} of {case.target}"

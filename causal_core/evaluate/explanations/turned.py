@@ -4,40 +4,49 @@ from collections.abc import Iterator
 
 from causal_core.evaluate import structure
 from causal_core.evaluate.explanations.case import Case, Explanation
+from causal_core.stats.noise import could_be_normal
 
 
 def why_turned(case: Case) -> Iterator[Explanation]:
     if (case.source, case.target) in case.report.given:
         yield Explanation("given", "Prior knowledge required this direction.")
-    yield from case.forbidden()
-    if case.true_edge in case.truth.undirected:
+        return
+    if forbidden := list(case.forbidden()):
+        yield from forbidden
+        return
+    if case.truth.is_line(case.true_edge):
         yield Explanation("open", "The true graph itself gives this pair no direction.")
         return
+    yield from case.hidden_cause()
     yield from case.curved()
-    if (true_class := case.report.true_class) is None:
+    if (true_class := case.report.true_class) is None or case.relations.is_series or case.truth.lags:
         return
-    if structure.pairs([case.true_edge]) <= structure.pairs(true_class.undirected):
+    if not structure.pairs([case.true_edge]) <= structure.pairs(true_class.undirected):
+        yield from _collider(case)
+    elif {case.source, case.target}.isdisjoint(child for _, child in case.truth.hidden_links):
         yield _reversible(case)
-    else:
-        yield from _lost_collider(case)
 
 
 def _reversible(case: Case) -> Explanation:
-    """Within an equivalence class, only curves or the shape of the noise can tell a direction."""
-    effect, (cause, child) = case.true_effect, case.true_edge
-    has_numbers = case.effects.is_number(cause) and case.effects.is_number(child)
-    if effect and has_numbers and (effect.is_curved or not effect.is_normal):
-        clue = "this relation's curve" if effect.is_curved else "the non-Gaussian shape of the noise"
-        sentence = f"Both directions lie in one equivalence class, so only {clue} could tell them apart."
-        return Explanation("subtle direction", sentence)
-    both = case.report.metrics["shd_cpdag"] == 0
-    graphs = "both graphs are" if both else "the true graph and one with this edge reversed are"
-    return Explanation("equivalent", f"No method could tell this direction, because {graphs} in one equivalence class.")
+    """Within an equivalence class, only curves or the shape of the noise can tell a direction.
+
+    Data never show that there is no such clue, so no sentence says that no method could tell.
+    """
+    relation, start = case.true_relation, "Both directions lie in one equivalence class, so independence tests cannot"
+    if relation and all(map(case.relations.is_number, case.true_edge)):
+        noise = relation.points["residual"] - relation.points["fit"]
+        if case.is_curved:
+            return Explanation("told by curve", f"{start} tell them apart. This relation's curve could.")
+        if not relation.ranked and not case.fellow_parents and not could_be_normal(noise.to_numpy(), 1e-6):
+            return Explanation("told by noise", f"{start} tell them apart. The noise is not bell-shaped, which could.")
+    return Explanation("equivalent", f"{start} tell them apart.")
 
 
-def _lost_collider(case: Case) -> Iterator[Explanation]:
+def _collider(case: Case) -> Iterator[Explanation]:
     cause, child = case.true_edge
-    true, found = structure.pairs(case.truth.edges), structure.pairs(case.report.predicted.edges)
+    if case.found is None:
+        return
+    true, found = structure.pairs(case.truth.edges), structure.pairs(case.found.edges)
     partners = [p for p in case.truth.parents[child] if p != cause and not structure.pairs([(p, cause)]) <= true]
     faults = {
         partner: f"misses {partner} → {child}"
@@ -52,3 +61,7 @@ def _lost_collider(case: Case) -> Iterator[Explanation]:
             f"The direction shows in the collider {cause} → {child} ← {partner}, but the result {faults[partner]}."
         )
         yield Explanation("lost collider", sentence, ((partner, child), (partner, cause)))
+    else:
+        how = f"the collider {cause} → {child} ← {partners[0]}" if partners else "colliders elsewhere"
+        sentence = f"In the true graph this direction follows from {how}, so enough good data could tell it."
+        yield Explanation("tellable", sentence, tuple((partner, child) for partner in partners[:1]))

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from causal_core.data.dataset import Dataset
-from causal_core.lessons.exhibits.measures import numbers, simulate_again, true_graph
+from causal_core.graphs.paths import reachable
+from causal_core.lessons.exhibits.measures import numbers, simulate_again, slope_error, true_graph
 from causal_core.lessons.pictures import Finding, Plot, Series
 from causal_core.options import option
 from causal_core.stats.regression import least_squares
@@ -37,4 +38,12 @@ class Intervention:
             Series("Model", values, means["model"], "dashes", 0),
         ]
         slopes = {name: float((line[-1] - line[0]) / (values[-1] - values[0])) for name, line in means.items()}
-        return Finding(Plot(self.cause, f"Mean {self.effect}", series), slopes)
+        truth = true_graph(data)
+        other_ways = truth.subgraph(name for name in truth.nodes if name != self.cause)
+        above = reachable(other_ways.parents, [self.effect])
+        found = {
+            "doubt": slope_error(effect, cause, np.zeros((len(cause), 0))),
+            "common_causes": len(above & reachable(truth.parents, [self.cause])),
+            "mediators": len(above & reachable(truth.children, [self.cause])),
+        }
+        return Finding(Plot(self.cause, f"Mean {self.effect}", series), slopes | found)

@@ -47,6 +47,12 @@ def curve_leftover(target: np.ndarray, predictor: np.ndarray) -> np.ndarray:
     return residual(target, spline_basis(predictor, SPLINES))
 
 
+def slope_error(target: np.ndarray, predictor: np.ndarray, given: np.ndarray) -> float:
+    """The standard error of the predictor's slope, with the columns of `given` held fixed."""
+    noise = residual(target, np.column_stack([predictor, given]))
+    return float(noise.std() / np.linalg.norm(residual(predictor, given)))
+
+
 def spell_edges(edges: Iterable[Edge], lines: Iterable[Edge] = ()) -> str:
     plain = set(lines)
     return ", ".join(f"{source} {'–' if (source, target) in plain else '→'} {target}" for source, target in edges)

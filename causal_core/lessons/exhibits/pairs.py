@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from causal_core.data.dataset import Dataset
-from causal_core.lessons.exhibits.measures import CHANCE, SPLINES, curve_leftover, numbers
+from causal_core.lessons.exhibits.measures import CHANCE, SPLINES, curve_leftover, numbers, slope_error
 from causal_core.lessons.pictures import Finding, Plot, Series, Style
 from causal_core.options import option
 from causal_core.stats.independence import partial_correlation
@@ -29,6 +29,12 @@ class Scatter:
         x, y, given = values[:, 0], values[:, 1], values[:, 2:]
         correlation, chance = partial_correlation(x, y, given)
         slope = float(least_squares(y, np.column_stack([x, given]))[0][0])
+        found = {
+            "correlation": correlation,
+            "slope": slope,
+            "doubt": slope_error(y, x, given),
+            "linked": chance < CHANCE,
+        }
         if len(self.given) == 1:
             overall = _line(x, y, least_squares(y, x[:, None])[0][0], style="dashes")
             plot = Plot(self.x, self.y, [_dots(x, y), overall, *_slices(x, y, given[:, 0], slope)], self.given[0])
@@ -37,7 +43,7 @@ class Scatter:
                 x, y = residual(x, given), residual(y, given)
             rest = ", unexplained part" if self.given else ""
             plot = Plot(self.x + rest, self.y + rest, [_dots(x, y, colour=0), _trend(x, y, slope)])
-        return Finding(plot, {"correlation": correlation, "slope": slope, "linked": chance < CHANCE})
+        return Finding(plot, found)
 
 
 @dataclass(frozen=True, kw_only=True)

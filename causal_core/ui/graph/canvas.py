@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, lru_cache
-from importlib.resources import files
+from functools import lru_cache
 from typing import Any
 
 import streamlit as st
@@ -14,8 +13,8 @@ from causal_core.drawing.scene import Scene
 from causal_core.evaluate.report import compare
 from causal_core.graphs.graph import Edge, Graph, GraphLike, as_graph
 from causal_core.graphs.layout import HALF_PAGE, WHOLE_PAGE, Positions, layered
-from causal_core.project.folders import ASSETS
 from causal_core.ui.graph.network import network_data
+from causal_core.ui.graph.script import graph_asset, loader
 
 
 def draw_graph(
@@ -39,7 +38,7 @@ def draw_comparison(result: GraphLike, truth: GraphLike, *, key: str, height: in
     """Predicted beside true, with the wrong edges highlighted and counted."""
     report = compare(result, truth)
     scene = scenes.side_by_side(report)
-    placed = scene.at(_layout(scene, report.truth, HALF_PAGE))
+    placed = scene.at(_layout(scene, report.backbone, HALF_PAGE))
     draw_scene(placed, key=key, height=height)
     _say_if_partial(placed, report.truth)
 
@@ -55,12 +54,14 @@ def draw_scene(
     on_select: Callable[[list[str]], None] | None = None,
     on_move: Callable[[str, float, float], None] | None = None,
     on_tidy: Callable[[], None] | None = None,
+    on_filter: Callable[[list[str]], None] | None = None,
 ) -> None:
     """`selected` names a node, or the two ends of an edge. `evidence` stays bright beside it."""
     data = network_data(scene, frame) | {
         "height": height,
         "selected": list(selected),
         "evidence": list(evidence),
+        "switchedOff": sorted(scene.switched_off),
         "reports": on_select is not None,
     }
 
@@ -71,29 +72,16 @@ def draw_scene(
 
         return callback
 
-    handlers = {"select": on_select, "move": on_move, "tidy": on_tidy}
+    handlers = {"select": on_select, "move": on_move, "tidy": on_tidy, "filter": on_filter}
     _component()(key=key, data=data, **{f"on_{event}_change": relay(event, act) for event, act in handlers.items()})
 
 
 def _component() -> Callable[..., Any]:
-    return st.components.v2.component("graph_view", js=_script(), css=graph_asset("view.css"))
-
-
-@cache
-def _script() -> str:
-    """pyvis' own page fetches from a CDN, so its bundled library goes inline, with an `exports` of its own."""
-    library = (files("pyvis") / "lib/vis-9.1.2/vis-network.min.js").read_text(encoding="utf-8")
-    loader = f"const vis = {{}};\n(function (exports, module) {{\n{library}\n}}).call(globalThis, vis, {{}});\n"
-    return loader + "\n".join(map(graph_asset, ("crowd.js", "pane.js", "paint.js", "view.js")))
-
-
-@cache
-def graph_asset(name: str) -> str:
-    return (ASSETS / "graph" / name).read_text(encoding="utf-8")
+    return st.components.v2.component("graph_view", js=loader(), css=graph_asset("view.css"))
 
 
 def _layout(scene: Scene, graph: Graph, aspect: float) -> Positions:
-    shown = graph.nodes if len(graph.nodes) <= READABLE else readable_part(scene)
+    shown = graph.nodes if len(graph.nodes) <= READABLE else readable_part(scene) or graph.nodes[:READABLE]
     return _cached_layout(graph.subgraph(shown), aspect)
 
 
@@ -101,5 +89,5 @@ _cached_layout = lru_cache(maxsize=64)(layered)
 
 
 def _say_if_partial(scene: Scene, graph: Graph) -> None:
-    if len(scene.positions) < len(graph.nodes):
-        st.caption(f"Showing {len(scene.positions):,} of {len(graph.nodes):,} variables.")
+    if len(scene.variables) < len(graph.nodes):
+        st.caption(f"Showing {len(scene.variables):,} of {len(graph.nodes):,} variables.")

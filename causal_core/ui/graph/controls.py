@@ -50,6 +50,7 @@ def view_controls(state: GraphState, run: Run) -> View:
     kinds = [SIDE_BY_SIDE, OVERLAY] if run.data.truth else [GRAPH]
     others = {other.label: other for other in reversed(state.project.runs_on_data) if other is not run}
     kinds += [MATRIX, TWO_RUNS] if others else [MATRIX]
+    finder = f"graph focus {id(state)} {state.origin}"
     hidden: dict[str, Any] = {"label_visibility": "collapsed", "persist_state": "session"}
     with st.container(horizontal=True, vertical_alignment="center"):
         kind = st.segmented_control("View", kinds, default=kinds[0], required=True, key="graph view", **hidden)
@@ -60,8 +61,8 @@ def view_controls(state: GraphState, run: Run) -> View:
             run.result.nodes,
             index=None,
             placeholder="Find a variable",
-            key="graph focus",
-            on_change=lambda: state.select([name] if (name := st.session_state["graph focus"]) else []),
+            key=finder,
+            on_change=lambda: state.select([name] if (name := st.session_state[finder]) else []),
             width=180,
             **hidden,
         )

@@ -1,4 +1,4 @@
-"""The Export menu. Every file holds the graph as the user left it."""
+"""The Export menu. The pictures and the report show what is on screen, and the graph files the whole run."""
 
 from functools import partial
 
@@ -9,7 +9,7 @@ from causal_core.drawing.review import Review
 from causal_core.drawing.scene import Scene
 from causal_core.drawing.svg import picture_svg
 from causal_core.project.run import Run
-from causal_core.ui.graph.canvas import graph_asset
+from causal_core.ui.graph.script import graph_asset
 
 _FILES = {
     ".html": ("Report (HTML)", "text/html"),
@@ -21,14 +21,14 @@ _FILES = {
 }
 
 
-def export_menu(run: Run, review: Review, scene: Scene) -> None:
+def export_menu(run: Run, review: Review, scene: Scene, other: Review | None) -> None:
     menu = st.popover("Export", key="graph export", on_change="rerun")
     if not menu.open:
         return
     stem = f"graph-run-{run.number}"
     with menu, st.container(gap="xsmall"):
         for ending, (label, mime) in _FILES.items():
-            content = partial(export_bytes, ending, review, scene)
+            content = partial(export_bytes, ending, review, scene, other)
             st.download_button(label, content, stem + ending, mime, on_click="ignore", width="stretch")
         png_button = st.components.v2.component(
             "graph_png", html="<button>Picture (PNG)</button>", css=graph_asset("png.css"), js=graph_asset("png.js")

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from causal_core.drawing.styles import STYLES
-from causal_core.evaluate.relations import Effect, Effects
+from causal_core.evaluate.relations import Relation, Relations
 from causal_core.graphs.layout import label
 from causal_core.ui.text import plotly_safe
 
@@ -30,14 +30,14 @@ def show_plot(figure: go.Figure, height: int, alt: str, **more: Any) -> None:
     st.plotly_chart(figure, config={"displayModeBar": False}, alt=alt, **more)
 
 
-def relation_figure(effects: Effects, effect: Effect, source: str, target: str, adjusted: bool) -> go.Figure:
+def relation_figure(relations: Relations, relation: Relation, source: str, target: str, adjusted: bool) -> go.Figure:
     """The raw scatter on the left. On the right, the partial residuals with the fitted curve."""
-    points = effect.points.iloc[:: len(effect.points) // _MOST_POINTS + 1]
-    by_number, of_number = effects.is_number(source), effects.is_number(target)
+    points = relation.points.iloc[:: len(relation.points) // _MOST_POINTS + 1]
+    by_number, of_number = relations.is_number(source), relations.is_number(target)
     x, y = _values(points["source"], by_number), _values(points["target"], of_number)
     across, up = _axis(source, points["source"], by_number), _axis(target, points["target"], of_number)
     if not of_number:
-        return _category_figure(effect.points, by_number, across, up)
+        return _category_figure(relation.points, by_number, across, up)
     right = {"xaxis": "x2", "yaxis": "y2"}
     if by_number:
         curve = points.sort_values("source")
@@ -50,7 +50,7 @@ def relation_figure(effects: Effects, effect: Effect, source: str, target: str, 
         ]
     else:
         traces = [go.Box(x=x, y=y, marker_color=_DOTS), go.Box(x=x, y=points["residual"], marker_color=_DOTS, **right)]
-    residual = "less other parents" if adjusted else "less its mean"
+    residual = "ranks" if target in relation.ranked else "adjusted" if adjusted else "less its mean"
     layout = {
         "xaxis": across | {"domain": [0, 0.43]},
         "xaxis2": across | {"domain": [0.57, 1], "anchor": "y2"},
@@ -76,8 +76,8 @@ def _category_figure(points: pd.DataFrame, by_number: bool, across: dict[str, An
     return go.Figure(bars, layout | {"barmode": "stack", "colorway": st.get_option("theme.chartCategoricalColors")})
 
 
-def distribution_figure(effects: Effects, name: str) -> go.Figure:
-    column, is_number = effects.column(name).dropna(), effects.is_number(name)
+def distribution_figure(relations: Relations, name: str) -> go.Figure:
+    column, is_number = relations.column(name).dropna(), relations.is_number(name)
     axis, bins = _axis(name, column, is_number), min(30, round(len(column) ** 0.5) + 1)
     if not is_number:
         counts = _values(column, False).value_counts().head(50)
@@ -93,6 +93,27 @@ def distribution_figure(effects: Effects, name: str) -> go.Figure:
     return go.Figure(bars, {"xaxis": axis, "yaxis": {"title": "Rows"}, "bargap": 0.05}).update_traces(
         marker_color=_DOTS
     )
+
+
+def hidden_figure(values: pd.Series, name: str, other: pd.Series | None, other_name: str) -> go.Figure:
+    """A hidden cause's value in each row, and on the right against a column that it resembles."""
+    some = values.dropna().iloc[:: len(values) // (2 * _MOST_POINTS) + 1]
+    dots = {"mode": "markers", "marker": {"size": 4, "color": _DOTS}}
+    traces = [go.Scatter(x=some.index + 1, y=some, hovertemplate="Row %{x}: %{y:.2f}<extra></extra>", **dots)]
+    layout = {"xaxis": {"title": {"text": "Row", "standoff": 4}}, "yaxis": _axis(name, some, True), "showlegend": False}
+    if other is not None:
+        beside = other.iloc[some.index].dropna()
+        is_amount = beside.dtype.kind in "iufM" and beside.nunique() > 12
+        place = {"x": _values(beside, is_amount), "y": some.loc[beside.index], "xaxis": "x2", "hoverinfo": "skip"}
+        traces.append(go.Scatter(**place, **dots) if is_amount else go.Box(**place, marker_color=_DOTS))
+        across = {
+            "title": {"text": plotly_safe(label(other_name)), "standoff": 4},
+            "type": "-" if is_amount else "category",
+        }
+        return go.Figure(traces, layout | {"xaxis2": across | {"domain": [0.54, 1]}}).update_layout(
+            xaxis_domain=[0, 0.48]
+        )
+    return go.Figure(traces, layout)
 
 
 def _values(column: pd.Series, is_number: bool) -> pd.Series:

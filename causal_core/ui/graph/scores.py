@@ -92,11 +92,14 @@ def edges_section(state: GraphState, review: Review) -> None:
         for row in st.session_state["graph edge table"].selection.rows:
             state.select(table[["source", "target"]].iloc[row].tolist())
 
-    bar = st.column_config.ProgressColumn(min_value=0, max_value=1, format="%.2f")
+    edge, way = (
+        st.column_config.ProgressColumn(help=meaning, min_value=0, max_value=1, format="%.2f")
+        for meaning in ("The probability that there is an edge.", "The probability that it runs from source to target.")
+    )
     section.dataframe(
         table,
         hide_index=True,
-        column_config={"confidence": bar},
+        column_config={"confidence": edge, "direction": way, "lag": "lag" if review.shown.graph.lags else None},
         key="graph edge table",
         on_select=select,
         selection_mode="single-row",

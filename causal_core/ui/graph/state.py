@@ -5,81 +5,101 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-import pandas as pd
-
+from causal_core.data.dataset import Dataset
 from causal_core.drawing.review import Review
-from causal_core.errors import InputError
-from causal_core.graphs.graph import Graph
+from causal_core.errors import InputError, counted
+from causal_core.graphs.graph import Edge
 from causal_core.graphs.layout import Positions
+from causal_core.graphs.questions import answer, comes_before, without_answers
 from causal_core.graphs.result import Result
+from causal_core.methods.signs import signed
 from causal_core.project.project import Project
 from causal_core.project.run import Run
 from causal_core.ui.workspace import Workspace
 
-_MOST_UNDOS = 50
+_REVIEWS_KEPT = 8
 
 
 @dataclass(eq=False, kw_only=True)
 class GraphState:
-    """It lasts for as long as the data and its truth do."""
+    """It lasts for as long as one version of the data and its truth is on screen, and holds none of the user's work."""
 
     project: Project
-    frame: pd.DataFrame
-    truth: Graph | None
+    data: Dataset
+    origin: int = 0
+    """The number of the method's run that is on screen, edited or not."""
     selected: list[str] = field(default_factory=list)
     """One name for a node, or two for an edge."""
     opening: list[str] | None = None
     """The part of a large graph that is shown first."""
-    part_layouts: dict[frozenset[str], Positions] = field(default_factory=dict)
-    history: list[tuple[Run, Run]] = field(default_factory=list)
-    """Each edit, as the run before it and the run after."""
+    layouts: dict[frozenset[str], Positions] = field(default_factory=dict)
+    """Those in which the user has moved nothing. The data set keeps the others."""
+    tidied: int = 0
+    switched_off: frozenset[str] = frozenset()
+    skipped: frozenset[Edge] = frozenset()
+    """The questions that the user could not answer."""
     refusal: InputError | None = None
+    news: str = ""
     _reviews: list[Review] = field(default_factory=list)
 
     def review(self, run: Run) -> Review:
         """The last few are kept, so that going back to a run or a threshold computes nothing again."""
         wanted = Review(run.result, run.data, run.threshold)
         if wanted not in self._reviews:
-            self._reviews = [*self._reviews[-2:], wanted]
+            self._reviews = [*self._reviews[1 - _REVIEWS_KEPT :], wanted]
         return self._reviews[self._reviews.index(wanted)]
 
     def select(self, names: list[str]) -> None:
-        """The names may come from a picture of other data, still open in another tab."""
-        self.selected = list(names[:2]) if all(name in self.frame for name in names) else []
+        self.selected = list(names[:2])
 
-    def edit(self, run: Run, change: Callable[[Result, str, str], Result], source: str, target: str) -> None:
-        """The first edit adds a run beside the method's own. Later edits replace that one."""
+    def switch_off(self, kinds: list[str]) -> None:
+        self.switched_off = frozenset(kinds)
+
+    def skip(self, pair: Edge) -> None:
+        self.skipped |= {pair}
+
+    def edit(self, seen: Result, change: Callable[[Result], Result], select: list[str]) -> bool:
+        """Change the current run, unless it is no longer the one that was `seen`, as after a double click."""
+        run = self.project.run
+        if run is None or run.result is not seen:
+            return False
         try:
-            result = change(run.shown, source, target)
+            result = change(seen)
         except InputError as error:
             self.refusal = error
-            return
-        edited = self.project.add_run(result, run.data, edited_from=run.edited_from or run.number)
-        if run.result.edited and run in self.project.runs:
-            self.project.runs.remove(run)
-            edited.number = run.number
-        self.history = [*self.history[1 - _MOST_UNDOS :], (run, edited)]
-        self.selected = [source, target]
+            return False
+        self.project.edit(run, signed(result, run.data, targets=select[1:]))
+        self.selected = select
+        return True
 
-    def can_undo(self, run: Run) -> bool:
-        return any(after is run for _, after in self.history)
+    def answer(self, review: Review, first: str, then: str) -> None:
+        """Direct the line and all that follows, and keep the answer for later runs on these data."""
 
-    def undo(self, run: Run) -> None:
-        for before, after in self.history:
-            if after is run and run in self.project.runs:
-                self.history.remove((before, after))
-                self.project.runs.remove(run)
-                if before not in self.project.runs:
-                    self.project.runs.append(before)
-                self.project.run = before
-                return
+        def change(result: Result) -> Result:
+            knowledge = comes_before(self.project.knowledge, first, then)
+            answered = answer(result, first, then, review.relations.passes_on, review.threshold)
+            self.project.knowledge = knowledge
+            lines = counted(len(result.graph.undirected) - len(answered.graph.undirected), "line")
+            self.news = f"That directed {lines}. Later runs on these data will know that {first} comes before {then}."
+            return answered
+
+        self.edit(review.result, change, self.selected)
+
+    def undo(self, seen: Result) -> None:
+        if (run := self.project.run) and run.result is seen and run.history:
+            self.project.knowledge = without_answers(self.project.knowledge, seen, run.history[-1])
+            self.project.undo(run)
 
 
 def graph_state(workspace: Workspace, run: Run) -> GraphState:
     state: GraphState | None = workspace.memory.get("graph")
-    project, data = workspace.project, run.data
-    if state is None or state.project is not project or state.frame is not data.frame or state.truth != data.truth:
-        if state is not None and state.project is project:
-            project.layout = {}  # It suited another graph, even if the names are the same.
-        state = workspace.memory["graph"] = GraphState(project=project, frame=data.frame, truth=data.truth)
+    if state is None or state.project is not workspace.project or state.data is not run.data:
+        state = workspace.memory["graph"] = GraphState(project=workspace.project, data=run.data)
+    if state.origin != (origin := run.edited_from or run.number):
+        state.origin, state.selected, state.opening = origin, [], None
+    # The names may come from another tab, or be those of a hidden cause that is gone.
+    hidden = state.review(run).hidden
+    if not all(name in hidden or name in run.result.graph.parents for name in state.selected):
+        state.selected = []
+    state.selected = [name for name in state.selected if name in hidden] or state.selected
     return state

@@ -41,7 +41,7 @@ def _draw(drawing: Drawing, key: str, wide: bool) -> None:
         draw_comparison(drawing.graph, drawing.truth, key=key, height=HEIGHT)
     else:
         report = compare(drawing.graph, drawing.truth)
-        scene = overlay(report).at(layered(report.truth), NARROW_STRETCH)
+        scene = overlay(report).at(layered(report.backbone), NARROW_STRETCH)
         present = {kind: style for kind, style in scene.legend.items() if report.counts[kind]}
         draw_scene(replace(scene, legend=present), key=key, height=HEIGHT - 20)
 
