@@ -4,11 +4,14 @@ from dataclasses import replace
 from io import BytesIO
 from itertools import pairwise
 
+import pandas as pd
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
 import causal_core as cc
+from causal_core.data.dataset import as_dataset
+from causal_core.graphs.edits import add_hidden
 from causal_core.io.graphs import parse_graph
 from causal_core.methods.signs import signed
 from tests.browser.graph_view import click_on, drawn_edges, drawn_nodes, picture, point_of, upload_project
@@ -49,8 +52,9 @@ def test_clicking_edges_explains_them_and_edits_make_a_new_run_that_can_be_undon
     visitor.sees("shortcuts the path A → C → B")
     visitor.click("Reverse")
     visitor.sees("cycle B → A → C → B")
-    visitor.click("Remove")
+    visitor.page.get_by_role("button", name="Remove").dblclick(delay=150)
     headline(visitor, "2 errors")
+    visitor.sees("You removed this edge")
     visitor.sees("Run 2: Order search, edited")
 
     click_on(visitor, "D")
@@ -89,6 +93,7 @@ def test_panes_move_together_and_positions_outlive_a_threshold_and_a_switch_of_r
     assert ("A", "B") not in drawn_edges(visitor) and offset(visitor, "C", 0).expected == dragged
     visitor.click("Export")
     assert set(parse_graph(visitor.download("Edges (CSV)").decode()).edges) == {("A", "C"), ("C", "B"), ("E", "A")}
+    assert b'class="reversed"' not in visitor.download("Picture (SVG)")
     page.keyboard.press("Escape")
 
     visitor.select("Run", "Run 1")
@@ -96,6 +101,7 @@ def test_panes_move_together_and_positions_outlive_a_threshold_and_a_switch_of_r
     assert offset(visitor, "C", 0).expected == dragged and offset(visitor, "A", 0).expected == zoomed
     visitor.pick("Two runs")
     visitor.sees("1 Only right")
+    visitor.sees("The runs differ on 1 pair")
     visitor.pick("Metrics, beside the baselines")
     visitor.sees("Sort by variance")
 
@@ -115,7 +121,7 @@ def test_awkward_names_stay_text_in_every_view_and_in_the_png(visitor):
     expect(page.locator(".ytick")).to_contain_text(names)
     cell = page.locator(".scatterlayer .point").first.bounding_box()
     page.mouse.click(cell["x"] + cell["width"] / 2, cell["y"] + cell["height"] / 2, delay=50)
-    visitor.sees("<img src=x> accounts for")
+    visitor.sees("of what <img src=x> leaves unexplained")
     assert not page.get_by_test_id("stMain").locator("img").count()
     visitor.click("Export")
     png = Image.open(BytesIO(visitor.download("Picture (PNG)"))).convert("RGB")
@@ -134,3 +140,39 @@ def test_a_large_graph_with_no_truth_opens_on_a_part_and_can_be_searched(visitor
     visitor.select("Show its", "Ancestors")
     visitor.sees("1 Lowers")
     assert drawn_nodes(visitor) == {"G1", "G2", "G5", "G10"}
+
+
+def test_an_answer_directs_lines_at_once_and_a_hidden_cause_can_be_named_removed_and_added(visitor):
+    whole = cc.simulate([("A", "B", 1.0), ("B", "C", 1.0), ("U", "D", 2.0), ("U", "E", 2.0)], rows=400).frame
+    data = replace(
+        as_dataset(whole.drop(columns="U")), annotations=pd.DataFrame({"batch": (whole["U"] > 0).astype(str)})
+    )
+    result = result_with(["AB", "BC", ("C", "D", 0.2)], "ABCDE", lines=[("A", "B"), ("B", "C")])
+    upload_project(visitor, data, replace(add_hidden(result, "H", {"D": 1, "E": 1}, whole["U"]), edited=False))
+    page = visitor.page
+    page.get_by_role("slider").press("ArrowRight")
+    headline(visitor, "2 edges")
+    visitor.sees("Which comes first, A or B?")
+    visitor.click("A comes first")
+    visitor.sees("That directed 2 lines")
+    page.get_by_role("slider").press("ArrowLeft")
+    headline(visitor, "3 edges")
+    click_on(visitor, "B", "C")
+    visitor.sees("follows from an answer of yours")
+
+    click_on(visitor, "H")
+    visitor.sees("This looks like batch")
+    page.get_by_placeholder("Give it a name").fill("site")
+    page.keyboard.press("Enter")
+    expect(page.get_by_test_id("stColumn").first).to_contain_text("site")
+    assert drawn_edges(visitor)["site", "D"] == "hidden"
+    visitor.click("Remove")
+    visitor.sees("Click an edge")
+    assert drawn_nodes(visitor) == set("ABCDE")
+    click_on(visitor, "D")
+    visitor.click("Add a hidden cause")
+    page.get_by_role("combobox", name="Something unmeasured acts on D").click()
+    page.get_by_role("option", name="E", exact=True).click()
+    page.keyboard.press("Escape")
+    visitor.click("Add it")
+    visitor.sees("This looks like batch")

@@ -10,12 +10,15 @@ import pytest
 import causal_core as cc
 from causal_core.drawing import scene as scenes
 from causal_core.drawing.curves import bends, curve_points
+from causal_core.drawing.differences import differences
 from causal_core.drawing.exports import export_bytes
 from causal_core.drawing.focus import READABLE, around, densest_part, readable_part
 from causal_core.drawing.recipe import python_lines
 from causal_core.drawing.review import Review
 from causal_core.drawing.styles import STYLES
 from causal_core.graphs.edits import remove_edge
+from causal_core.graphs.layout import layered
+from causal_core.graphs.result import EdgeRow, edge_table, hidden_table
 from tests.made_up import flawed_result, result_with
 
 NAMES = ["<img src=x>", "![a](b)", "=1+1", "IL-1β", 'a"b']
@@ -63,14 +66,14 @@ def test_an_edge_bows_round_a_node_in_its_way_and_a_two_way_pair_parts():
     assert np.abs(curve_points(0, 200j, bend["a", "c"], np.linspace(0, 1, 99)) - 100j).min() > 18
 
 
-def test_relatives_follow_arrows_one_way_and_lines_both_ways():
+def test_relatives_are_reached_over_arrows_and_only_neighbours_over_lines():
     scene = scenes.plain(cc.Graph.from_edges(map(tuple, ["ab", "bc", "cd", "de", "xd"]), undirected=[("a", "b")]))
     assert [around(scene, "c", reach) for reach in ("neighbours", "ancestors", "descendants")] == [
         [*"cbd"],
-        [*"cba"],
+        [*"cb"],
         [*"cde"],
     ]
-    assert "a" in around(scene, "b", "descendants")
+    assert "a" in around(scene, "b", "neighbours") and "b" not in around(scene, "a", "descendants")
 
 
 def test_a_large_graph_opens_on_its_errors():
@@ -124,3 +127,53 @@ def test_the_python_lines_make_the_same_graph_and_score(leave, capsys):
     exec(python_lines(review), {})
     printed = capsys.readouterr().out
     assert all(f"'{key}': {review.report.metrics[key]}," in printed for key in ("errors", "shd", "precision", "recall"))
+
+
+def test_a_network_of_scattered_pairs_opens_on_all_its_edges():
+    pairs = [(f"G{i}", f"G{i + 1}") for i in range(0, 100, 2)]
+    assert len(readable_part(scenes.plain(cc.Graph.from_edges(pairs[:22])))) == 44
+    assert 20 < len(readable_part(scenes.plain(cc.Graph.from_edges(pairs)))) <= READABLE
+
+
+def drawn(review, scene, ending=".svg", other=None):
+    return export_bytes(ending, review, scene, other).decode()
+
+
+def test_the_picture_and_the_report_follow_the_legend_the_view_and_the_variables_shown(awkward):
+    scene = awkward.scene(NAMES, overlay=True).at(awkward.layout(NAMES))
+    filtered = replace(scene, switched_off=frozenset({"missing"}))
+    assert 'class="missing"' in drawn(awkward, scene) and "<td>missing" in drawn(awkward, scene, ".html")
+    assert 'class="missing"' not in drawn(awkward, filtered) and "<td>missing" not in drawn(awkward, filtered, ".html")
+    matrix = ElementTree.fromstring(drawn(awkward, replace(filtered, matrix=tuple(NAMES))))
+    assert len(matrix.findall(".//{*}g[@class]/{*}rect")) == 3 and not matrix.findall(".//{*}polygon")
+    assert +awkward.scene(NAMES).at(awkward.layout(NAMES[:3])).counts == {"correct": 1, "reversed": 1}
+
+
+def test_two_runs_list_their_differences_and_their_report_leaves_the_truth_out():
+    data = cc.simulate(list(pairwise("abcde")), rows=50)
+    left = Review(result_with(["ab", "bc", "cd", "ae"], "abcde", lines=[("a", "e")]), data)
+    right = Review(result_with(["ab", "cb", "de", "ea"], "abcde", lines=[("e", "a")], method="pc"), data)
+    scene = scenes.between_runs(cc.compare(left.result.graph, right.result.graph), ("L", "R")).at(left.layout("abcde"))
+    assert differences(scene).to_numpy().tolist() == [["b → c", "c → b"], ["c → d", "No edge"], ["No edge", "d → e"]]
+    page = drawn(left, scene, ".html", right)
+    assert "3 pairs" in page and "error" not in page.lower() and "PC" in page
+
+
+def test_each_pane_has_its_own_hidden_causes_and_a_matched_one_stands_in_both():
+    found = replace(result_with([], "abcdef"), hidden=hidden_table([(c, t, 1) for c, t in ["Ua", "Ub", "Vc", "Vd"]]))
+    report = cc.compare(found, cc.Graph.from_edges([], "abcdef", hidden={"V": "abc", "U": "ef"}))
+    scene = scenes.side_by_side(report).at(layered(report.backbone))
+    assert [set(scene.nodes_in(strokes)) - set("abcdef") for _, strokes in scene.panes] == [
+        {"U", "V"},
+        {"U", "U (true)"},
+    ]
+    assert scene.hidden == {"U": "", "V": "extra", "U (true)": "missed"}
+
+
+def test_feedback_is_two_arrows_labelled_with_their_lags():
+    rows = [EdgeRow("a", "b", False, direction=0.5), EdgeRow("a", "b", lag=2), EdgeRow("b", "a", lag=1)]
+    data = replace(cc.simulate([("a", "b")], rows=50), truth=None)
+    review = Review(replace(result_with([], "ab"), edges=edge_table(rows)), data)
+    picture = ElementTree.fromstring(export_bytes(".svg", review))
+    assert {"lags 0, 2", "lag 1"} <= {text.text for text in picture.iterfind(".//{*}text")}
+    assert len(picture.findall(".//{*}polygon")) == 2 and "1 step later" in drawn(review, None, ".html")

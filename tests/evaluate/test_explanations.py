@@ -1,5 +1,6 @@
 """Each explanation on a case built to need it, and on a neighbouring case where it would be false."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 import causal_core as cc
 from causal_core.data.dataset import as_dataset
 from causal_core.drawing.review import Review
+from causal_core.graphs.edits import add_edge, remove_edge, reverse_edge
 from tests.made_up import result_with
 
 ROWS = 1000
@@ -35,26 +37,20 @@ PARABOLA = system("AB", A="0", B="A**2")
 
 
 def test_a_direction_inside_an_equivalence_class_cannot_be_told():
-    sentence = "No method could tell this direction, because both graphs are in one equivalence class."
+    sentence = "Both directions lie in one equivalence class, so independence tests cannot tell them apart."
     assert why("CA", CHAIN, ["CA", "CB"]) == {"equivalent": sentence}
     assert why("AC", CHAIN, ["AC", "CB"], lines=[("A", "C")]) == {"equivalent": sentence}
 
 
-def test_graphs_are_not_called_equivalent_when_they_differ_elsewhere():
-    assert "both graphs" not in why("CA", CHAIN, ["CA"])["equivalent"]
-
-
 def test_a_direction_that_a_collider_reveals_is_not_called_untellable():
-    assert list(why("CA", COLLIDER, ["CA", "BC"])) == ["unexplained"]
+    assert list(why("CA", COLLIDER, ["CA", "BC"])) == ["tellable"]
     assert "A → C ← B, but the result misses B → C" in why("CA", COLLIDER, ["CA"])["lost collider"]
 
 
-@pytest.mark.parametrize(
-    "formula, clue", [("A**2", "curve"), ("A + 3 * random.exponential(size=1000)", "non-Gaussian")]
-)
+@pytest.mark.parametrize("formula, clue", [("A**2", "curve"), ("A + 3 * random.exponential(size=1000)", "noise")])
 def test_a_direction_that_curves_or_noise_reveal_is_not_called_untellable(formula, clue):
     reasons = why("BA", system("AB", A="0", B=formula), ["BA"])
-    assert list(reasons) == ["subtle direction"] and clue in reasons["subtle direction"]
+    assert list(reasons) == [f"told by {clue}"]
 
 
 def test_an_extra_edge_along_a_path_is_a_shortcut_and_has_no_shared_cause():
@@ -123,12 +119,12 @@ def test_noise_that_grows_with_the_cause_is_not_taken_for_a_curve():
 
 def test_a_curved_common_cause_explains_an_extra_edge_of_a_linear_method():
     data = system("CA", "CB", C="0", A="C**2", B="C**2")
-    assert list(why("AB", data, ["AB"], method="pc")) == ["common cause", "curved"]
+    assert list(why("AB", data, ["AB"], method="pc")) == ["common cause", "curved cause"]
     assert list(why("AB", FORK, ["AB"], method="pc")) == ["common cause"]
 
 
 def test_the_slider_knowledge_and_feedback_loops_explain_missing_edges():
-    assert list(why("AC", CHAIN, [("A", "C", 0.4)], threshold=0.5)) == ["threshold"]
+    assert list(why("AC", CHAIN, [("A", "C", 0.4)], threshold=0.5)) == ["threshold", "support"]
     assert list(why("AC", CHAIN, [], knowledge=cc.Knowledge(tiers=[["C"], ["A"]]))) == ["forbidden"]
     assert list(why("AC", CHAIN, [], knowledge=cc.Knowledge(tiers=[["A"], ["C"]]))) == ["unexplained"]
     loop = replace(CHAIN, truth=cc.Graph.from_edges(map(tuple, ["AC", "CB", "BA"])))
@@ -146,3 +142,40 @@ def test_categories_gaps_and_constants_still_get_a_true_sentence():
     data = replace(as_dataset(frame), truth=cc.Graph.from_edges(map(tuple, ["AC", "CB", "KB"])))
     assert list(why("AC", data, [])) == list(why("CB", data, [])) == ["unexplained"]
     assert list(why("KB", data, [])) == ["unmodelled"]
+
+
+def test_an_edit_is_never_blamed_on_the_data():
+    right = result_with(["AC", "BC"], "ABC")
+    edits = [(remove_edge, "AC", "AC"), (reverse_edge, "AC", "CA"), (add_edge, "AB", "AB")]
+    for change, ends, edge in edits:
+        first, *rest = Review(change(right, *ends), COLLIDER).explanations(tuple(edge))
+        assert first.sentence.startswith("You") and [each.kind for each in rest] == ["support"]
+
+
+def test_a_wrong_edge_is_not_traced_to_an_edge_that_only_the_slider_hides():
+    assert list(why("CA", COLLIDER, ["CA", ("B", "C", 0.2)], threshold=0.5)) == ["tellable"]
+
+
+def test_one_wild_row_makes_no_interaction():
+    data = system("AB", "CB", A="0", C="0", B="C")
+    data.frame.loc[0] = [7, 7, 40]
+    assert "interaction" not in why("AB", data, ["CB"])
+
+
+def test_a_shared_cause_is_not_blamed_where_the_pair_stays_tied_without_it():
+    tied = system("CA", "CB", C="0", A="C", B="C + A")
+    assert list(why("AB", tied, ["CA", "CB", "AB"])) == ["dependent"]
+
+
+def test_the_share_in_a_sentence_is_that_of_the_curve_in_the_plot():
+    data = system("AB", A="0", B="0.4 * A**2")
+    review = Review(result_with([], "AB"), replace(data, frame=data.frame.head(100)))
+    points = review.relations.between("A", "B").points
+    (said,) = re.findall(r"([\d.]+)%", review.explanations(("A", "B"))[0].sentence)
+    assert float(said) / 100 == pytest.approx(points["fit"].var() / points["residual"].var(), abs=0.05)
+    assert float(said) > 10
+
+
+def test_a_true_hidden_cause_explains_the_edge_between_its_children():
+    data = cc.simulate([("U", "A"), ("U", "B")], hidden=["U"])
+    assert list(why("AB", data, ["AB"])) == ["hidden cause"]
