@@ -132,7 +132,7 @@ def test_each_written_format_reads_back_with_awkward_names_and_lines(tmp_path, e
     result = result_with(edges, AWKWARD, lines=edges[:2])
     cc.write_graph(result, path := tmp_path / f"graph{ending}")
     graph = cc.read_graph(path)
-    assert (graph.edges, graph.undirected) == (tuple(edges), set(edges[:2]))
+    assert (graph.edges, graph.undirected) == (result.graph.edges, set(edges[:2]))
 
 
 def test_other_tools_read_what_is_written(tmp_path):
@@ -140,7 +140,8 @@ def test_other_tools_read_what_is_written(tmp_path):
     for name in ("g.graphml", "g.csv"):
         cc.write_graph(result, tmp_path / name)
     network = nx.read_graphml(tmp_path / "g.graphml")
-    assert list(network.edges(data=True)) == [("=1+1", 'a"b', {"directed": True, "confidence": 0.25, "id": "0"})]
+    facts = {"directed": True, "confidence": 0.25, "direction": 1, "sign": 0, "lag": 0, "id": "0"}
+    assert list(network.edges(data=True)) == [("=1+1", 'a"b', facts)]
     assert network.nodes["lone"] == {"name": "lone"}
     assert pd.read_csv(tmp_path / "g.csv")["source"].tolist() == ["'=1+1"]
 
