@@ -136,8 +136,10 @@ def _may_be_amounts(column: pd.Series, wanted: ColumnType | None) -> bool:
     text = column.astype("string[pyarrow]").str.strip()
     if wanted == "time":
         return not text.dropna().iloc[:100].str.contains(r"[^-+.,0-9eE]|^0[0-9]{3}").any()
-    if text.str.fullmatch(r"0[0-9]+" if wanted or names_a_code(name) else r"0[0-9]{3,}").any():
-        return False
+    if (padded := text[text.str.fullmatch(r"0[0-9]+").fillna(False)]).size:
+        digits = padded.str.len().max()
+        if wanted or names_a_code(name) or digits > 3 or (digits == 3 and text.nunique() <= MOST_NAMED_LEVELS):
+            return False
     return wanted is None or not parse_numbers(text, ".", ())[1].any()
 
 

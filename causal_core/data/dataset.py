@@ -8,16 +8,8 @@ from typing import Any, TypeAlias, get_args
 
 import pandas as pd
 
-from causal_core.data.columns import (
-    DESIGN_TYPES,
-    VARIABLE_TYPES,
-    CellRules,
-    ColumnType,
-    as_text,
-    holds_numbers,
-    make_unique,
-    type_columns,
-)
+from causal_core.data.cells import as_text, holds_numbers
+from causal_core.data.columns import DESIGN_TYPES, VARIABLE_TYPES, CellRules, ColumnType, make_unique, type_columns
 from causal_core.data.expression import Expression, split_table, tidy
 from causal_core.data.labels import names_an_id
 from causal_core.data.matrix import is_sparse

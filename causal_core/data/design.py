@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from causal_core.data.columns import as_levels
+from causal_core.data.cells import as_levels
 from causal_core.data.dataset import Dataset
 from causal_core.data.targets import Perturbations, TargetNames, read_targets
 from causal_core.data.times import as_times

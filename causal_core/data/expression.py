@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from causal_core.data.cells import as_words
-from causal_core.data.columns import DESIGN_TYPES, CellRules, as_numbers, as_text, holds_numbers, make_unique
+from causal_core.data.cells import as_text, as_words, holds_numbers
+from causal_core.data.columns import DESIGN_TYPES, CellRules, as_numbers, make_unique
 from causal_core.data.labels import EXCEL_DATE, GENE_HEADER, gene_evidence, names_a_sample_fact, names_an_id
 from causal_core.data.matrix import column_moments
 from causal_core.data.numbers import MISSING, parse_numbers

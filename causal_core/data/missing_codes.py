@@ -23,7 +23,9 @@ FEWEST_VALUES = 20
 def mask_missing_codes(table: pd.DataFrame, kept: Collection[str] = ()) -> tuple[pd.DataFrame, list[str]]:
     """The table with gaps in place of such codes, and a note. The columns in `kept` stay as they are."""
     numbers = [name for name, dtype in table.dtypes.items() if dtype.kind in "iuf" and name not in kept]
-    columns = ((name, table[name].to_numpy(float, na_value=np.nan)) for name in numbers)
+    ends = pd.DataFrame({"min": table[numbers].min(), "max": table[numbers].max()})
+    suspects = ends.index[ends.isin([*USUAL_CODES, np.inf, -np.inf]).any(axis=1)]
+    columns = ((name, table[name].to_numpy(float, na_value=np.nan)) for name in suspects)
     found = {name: codes for name, values in columns if (codes := _codes(values[np.isfinite(values)]))}
     if not found:
         return table, []

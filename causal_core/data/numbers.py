@@ -20,6 +20,8 @@ NONE = frozenset({"none", "None", "NONE"})
 """A gap to Python, but an answer in a survey."""
 
 _PLAIN = r"^-?(0|[1-9]\d*)$|^-?(0|[1-9]\d*)\.(\d{1,2}|\d{4,})([eE][+-]?\d+)?$"
+_NO_NUMBER = r"[:/_]|\d-\d|[A-Za-z]{9}"
+"""A quick way to pass over dates, IDs and free text."""
 _CURRENCY = (
     r"[A-Z]{0,3}\$|[¢-¥֏؋৳฿\u20a0-\u20c0円元]|USD|EUR|GBP|JPY|CNY|RMB|CHF|CAD|AUD|NZD|INR|BRL|MXN|ZAR|SEK|NOK|DKK|PLN|CZK"
     r"|HUF|RUB|TRY|KRW|SGD|HKD|IDR|NGN|KES|AED|Rs\.?|Rp|Fr\.|kr\.?|zł|Kč|Ft"
@@ -77,7 +79,11 @@ def parse_numbers(cells: pd.Series, decimal: Decimal, missing: Collection[str]) 
     values = pc.if_else(plain, text, None).cast(pa.float64()).to_numpy(zero_copy_only=False).copy()
     rest = np.flatnonzero(np.isnan(values))
     codes, spellings = pd.factorize(np.array(text.take(rest), object))
-    found = [{} if spelling in missing else readings(spelling) for spelling in spellings]
+    hopeless = pc.match_substring_regex(pa.array(spellings, pa.string()), _NO_NUMBER).to_pylist()
+    found = [
+        {} if no or spelling in missing else readings(spelling)
+        for spelling, no in zip(spellings, hopeless, strict=True)
+    ]
     decimal = _usual_mark(found) or decimal
     values[rest] = np.array([ways.get(decimal, next(iter(ways.values()), np.nan)) for ways in found], float)[codes]
     gaps = np.array(

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from causal_core.data.columns import as_text, holds_numbers
+from causal_core.data.cells import as_text, holds_numbers
 from causal_core.data.labels import GENE_HEADER, SAMPLE_HEADER, gene_evidence, look_like_samples, names_an_id
 from causal_core.errors import InputError, quoted
 

@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from causal_core.data.columns import ColumnType, as_levels, holds_numbers
+from causal_core.data.cells import as_levels, holds_numbers
+from causal_core.data.columns import ColumnType
 from causal_core.data.labels import names_an_id
 from causal_core.data.targets import CONTROL, Perturbations, TargetNames, is_flag, read_targets
 from causal_core.data.times import as_dates, as_times, is_clock, part_of_date, regularity

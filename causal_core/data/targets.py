@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from causal_core.data.columns import as_levels, holds_numbers
+from causal_core.data.cells import as_levels, holds_numbers
 
 # WT1 and NOS2 are genes, so a number follows most of these words only after a mark.
 CONTROL = re.compile(

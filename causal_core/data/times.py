@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from pandas.tseries.api import guess_datetime_format
 
-from causal_core.data.columns import as_text, holds_numbers
+from causal_core.data.cells import as_text, holds_numbers
 from causal_core.errors import InputError
 
 PARTS = {

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 import pandas as pd
 
-from causal_core.data.columns import as_levels
+from causal_core.data.cells import as_levels
 from causal_core.data.dataset import Dataset
 from causal_core.data.expression import tidy_facts
 from causal_core.errors import InputError, counted, quoted

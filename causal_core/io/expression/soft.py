@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from causal_core.data.columns import CellRules, as_numbers, as_text
+from causal_core.data.cells import as_text
+from causal_core.data.columns import CellRules, as_numbers
 from causal_core.data.expression import Expression
 from causal_core.data.limits import check_shape
 from causal_core.errors import InputError, quoted

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from causal_core.data.columns import CellRules, as_numbers, as_text, holds_numbers
+from causal_core.data.cells import as_text, holds_numbers
+from causal_core.data.columns import CellRules, as_numbers
 from causal_core.data.numbers import MISSING_NUMBER, Decimal, is_number, parse_numbers
 from causal_core.errors import InputError, counted, quoted
 from causal_core.io.export import unescape_cell
