@@ -2,45 +2,61 @@
 
 import os
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
 from causal_core.errors import InputError, counted, quoted
-from causal_core.graphs.graph import Graph, GraphLike, as_graph
-from causal_core.graphs.result import Result
+from causal_core.graphs.graph import Graph, GraphLike
 from causal_core.io.export import csv_bytes, write_atomically
-from causal_core.io.graphs import arrows, dot, graphml, tables
-from causal_core.io.text import Source, read_text, source_name, source_suffix
+from causal_core.io.graphs import arrows, dot, formulas, graphml, tables
+from causal_core.io.graphs.listing import list_graph
+from causal_core.io.text import (
+    MAX_TEXT_BYTES,
+    Source,
+    Upload,
+    decoded_lines,
+    plain_lines,
+    read_bytes,
+    source_name,
+    source_suffix,
+)
 
 GRAPH_ENDINGS = (".csv", ".tsv", ".graphml", ".dot", ".gv", ".dagitty")
 """What `write_graph` can write."""
 
 
-def read_graph(source: Source, *, flip: bool = False) -> Graph:
-    """Read an edge list, an adjacency matrix, typed arrows, GraphML, SIF, DOT, DAGitty or Tetrad text.
+def read_graph(source: Source, *, flip: bool = False, encoding: str | None = None) -> Graph:
+    """Read an edge list, an adjacency matrix, typed arrows, GraphML, SIF, DOT, DAGitty, Tetrad, bnlearn or lavaan.
 
     The format is told from the content, and the graph's `notes` say how it was read.
 
     Args:
         source: The path of the file, which may be gzipped.
         flip: Turn every edge round, for a matrix whose columns are the causes.
+        encoding: The encoding of a file that is not Unicode, such as "cp1251".
     """
-    text = read_text(source)
+    text, notes = decoded_lines(Upload(source_name(source), read_bytes(source, MAX_TEXT_BYTES)), encoding)
     try:
-        return parse_graph(text, flip=flip, sif=source_suffix(source) == ".sif")
+        graph = parse_graph(text, flip=flip, sif=source_suffix(source) == ".sif")
     except InputError as error:
         raise InputError(f'"{source_name(source)}" cannot be read as a graph. {error}') from None
+    return replace(graph, notes=(*graph.notes, *notes))
 
 
 def parse_graph(text: str, *, flip: bool = False, sif: bool = False) -> Graph:
     """Read text in any of those formats, or as a person types it: "A -> B" or "A, B" on each line."""
-    if not text.strip():
+    if not (text := plain_lines(text)).strip():
         raise InputError('It is empty. Write one edge on each line, such as "A -> B".')
     if text.lstrip().startswith(("<?xml", "<graphml", "<!--")):
         graph = graphml.parse(text)
     elif dot.looks_like(text):
         graph = dot.parse(text)
-    elif arrows.looks_like(text):
+    elif formulas.is_model_string(text):
+        graph = formulas.parse_model_string(text)
+    elif formulas.is_lavaan(text):
+        graph = formulas.parse_lavaan(text)
+    elif not sif and arrows.looks_like(text):
         graph = arrows.parse(text)
     else:
         graph = tables.parse(text, sif=sif, flip=flip)
@@ -48,8 +64,14 @@ def parse_graph(text: str, *, flip: bool = False, sif: bool = False) -> Graph:
 
 
 def _flipped(graph: Graph) -> Graph:
+    kept = set(graph.hidden_links)
+    facts: dict[str, Any] = {
+        fact: {edge if edge in kept else edge[::-1]: value for edge, value in getattr(graph, fact).items()}
+        for fact in ("lags", "signs", "confidence", "direction")
+    }
     return replace(
         graph,
+        **facts,
         edges=tuple((b, a) for a, b in graph.edges),
         undirected=frozenset((b, a) for a, b in graph.undirected),
         notes=(*graph.notes, f"Flipped as asked: {counted(len(graph.edges), 'edge')} turned round."),
@@ -68,21 +90,14 @@ def write_graph(graph: GraphLike, path: str | os.PathLike[str]) -> None:
 
 def graph_bytes(graph: GraphLike, ending: str, statuses: pd.DataFrame | None = None) -> bytes:
     """The file for one of GRAPH_ENDINGS. `statuses`, a report's edges, adds each edge's status to CSV and GraphML."""
-    drawn = as_graph(graph)
-    if isinstance(graph, Result):
-        edges = graph.edges
-    else:
-        rows = [(*edge, edge not in drawn.undirected) for edge in drawn.edges]
-        edges = pd.DataFrame(rows, columns=["source", "target", "directed"])
-    if statuses is not None:
-        edges = edges.merge(statuses, how="left", on=["source", "target"])
+    listing = list_graph(graph, statuses)
     match ending:
         case ".csv" | ".tsv":
-            return csv_bytes(edges, "," if ending == ".csv" else "\t")
+            return csv_bytes(listing.edges, "," if ending == ".csv" else "\t")
         case ".graphml":
-            return graphml.write(drawn.nodes, edges)
+            return graphml.write(listing)
         case ".dot" | ".gv":
-            return dot.write_dot(drawn).encode()
+            return dot.write_dot(listing).encode()
         case ".dagitty":
-            return dot.write_dagitty(drawn).encode()
+            return dot.write_dagitty(listing).encode()
     raise InputError(f'A graph cannot be written as "{ending}". End the file name in one of {quoted(GRAPH_ENDINGS)}.')

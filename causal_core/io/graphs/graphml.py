@@ -1,15 +1,13 @@
 """GraphML, as Cytoscape, igraph, Gephi and networkx read and write it."""
 
 import re
-from collections.abc import Sequence
 from io import BytesIO
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
-import pandas as pd
-
 from causal_core.errors import InputError
 from causal_core.graphs.graph import Graph
-from causal_core.io.graphs.collector import Collector
+from causal_core.io.graphs.collector import Collector, arrow_with, number
+from causal_core.io.graphs.listing import Listing
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -26,19 +24,32 @@ def parse(text: str) -> Graph:
     titles = {key.get("id"): key.get("attr.name", "") for key in root.iterfind("{*}key")}
 
     def facts(element: Element) -> dict[str, str]:
-        return {titles.get(data.get("key"), ""): data.text or "" for data in element.iterfind("{*}data")}
+        found = {titles.get(data.get("key"), ""): data.text or "" for data in element.iterfind("{*}data")}
+        # yEd keeps the label among a node's graphics.
+        label = next(
+            filter(None, ((text.text or "").strip() for text in element.iterfind("{*}data//{*}NodeLabel"))), ""
+        )
+        return {"label": " ".join(label.split()), **found} if label else found
 
-    names = _names({node.get("id", ""): facts(node) for node in body.iterfind(".//{*}node")})
-    found = Collector()
-    found.name(*names.values())
+    nodes = {node.get("id", ""): facts(node) for node in body.iterfind(".//{*}node") if node.find("{*}graph") is None}
+    names, graph = _names(nodes), Collector()
+    for node, about in nodes.items():
+        graph.name(names[node], latent=bool(number(about.get("latent", "").strip())))
     default = "false" if body.get("edgedefault") == "undirected" else "true"
     for edge in sorted(body.iterfind(".//{*}edge"), key=_position):
         source, target = edge.get("source"), edge.get("target")
         if not source or not target:
             raise InputError("One of its edges lacks a source or a target. Export it again as GraphML.")
-        directed = facts(edge).get("directed") or edge.get("directed", default)
-        found.add(names.get(source, source), names.get(target, target), directed.strip().lower() not in ("false", "0"))
-    return found.graph("GraphML")
+        about = {title: text.strip() for title, text in facts(edge).items()}
+        arrow = "--" if number(about.get("directed") or edge.get("directed", default)) == 0 else "->"
+        if (drawn := edge.find("{*}data//{*}Arrows")) is not None:
+            arrow = arrow_with(*(_yed_mark(drawn.get(end, "none")) for end in ("source", "target")))
+        graph.join(names.get(source, source), arrow, names.get(target, target), about)
+    return graph.graph("GraphML")
+
+
+def _yed_mark(shape: str) -> str:
+    return "tail" if shape == "none" else "circle" if shape == "transparent_circle" else "head"
 
 
 def _position(edge: Element) -> int:
@@ -55,15 +66,16 @@ def _names(nodes: dict[str, dict[str, str]]) -> dict[str, str]:
     return {node: node for node in nodes}
 
 
-def write(nodes: Sequence[str], edges: pd.DataFrame) -> bytes:
-    """Every column of `edges` after source and target becomes an attribute. An edge's ID is its position."""
+def write(listing: Listing) -> bytes:
+    """Every column of the edges after source and target becomes an attribute. An edge's ID is its position."""
     import networkx as nx
 
-    if unfit := next((node for node in nodes if _NOT_XML.search(node)), None):
+    if unfit := next((node for node in (*listing.nodes, *listing.hidden) if _NOT_XML.search(node)), None):
         raise InputError(f"GraphML cannot hold the control character in the name {unfit!r}. Rename it, or write CSV.")
     network = nx.MultiDiGraph()
-    network.add_nodes_from((node, {"name": node}) for node in nodes)
-    for position, row in enumerate(edges.to_dict("records")):
+    network.add_nodes_from((node, {"name": node}) for node in listing.nodes)
+    network.add_nodes_from((cause, {"name": cause, "latent": True}) for cause in listing.hidden)
+    for position, row in enumerate(listing.rows()):
         network.add_edges_from([(row.pop("source"), row.pop("target"), position, row)])
     nx.write_graphml_xml(network, content := BytesIO(), named_key_ids=True)
     return content.getvalue()

@@ -6,10 +6,6 @@ from typing import NamedTuple
 
 from causal_core.io.export import unescape_cell
 from causal_core.io.separators import find_separator, first_lines, split_lines
-from causal_core.io.text import plain_lines
-
-_TRUTH_WORDS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
-_NUMBER = re.compile(r"[+-]?(\d++[.,]?\d*+|[.,]\d++)([eE][+-]?\d++)?")
 
 
 class Row(NamedTuple):
@@ -17,13 +13,7 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-def number(cell: str) -> float | None:
-    """The cell as a number, with a decimal comma or as true or false."""
-    return float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else _TRUTH_WORDS.get(cell.lower())
-
-
 def split_rows(text: str) -> list[Row]:
-    text = plain_lines(text)
     # The rows of SIF differ in length, so spaces need not give an even table.
     separator = find_separator(first_lines(text), otherwise=" ")
     text = re.sub(r'\A"?sep=."?[ \t]*(?=\n)', "", text)

@@ -1,12 +1,14 @@
 """Graphs in rows and columns: an edge list, an adjacency matrix, or Cytoscape's SIF."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from causal_core.errors import InputError, counted, quoted
 from causal_core.graphs.graph import Graph
-from causal_core.io.graphs.collector import ARROWS, Collector
-from causal_core.io.graphs.rows import Row, number, split_rows
+from causal_core.io.graphs.collector import ARROWS, Collector, number, sign_of
+from causal_core.io.graphs.matrix import plain_word, read_matrix
+from causal_core.io.graphs.mutual import read_mutual_pairs
+from causal_core.io.graphs.rows import Row, split_rows
 
 _SOURCES = re.compile(
     r"(source|src|from|cause|parent|regulator|tf|transcriptionfactor|origin|tail|start)(s|node|gene)?"
@@ -14,7 +16,17 @@ _SOURCES = re.compile(
 _TARGETS = re.compile(r"(target|tgt|dst|to|effect|child|children|regulated|destination|head|end)(s|node|gene)?")
 _PAIRS = [(f"{word}{a}", f"{word}{b}") for word in ("node", "variable", "var") for a, b in ("12", "ab")]
 _FLAGS = {"edge", "isedge", "exists", "present", "true", "truth", "label", "value", "weight", "gold", "interaction"}
-_RELATIONS = {"1", "-1", "+", "-", "pp", "pd", "activates", "inhibits", "activation", "inhibition", "regulates"}
+_RELATIONS = {"1", "-1", "pp", "pd", "regulates", "causes", "affects", "influences", "binds"}
+_TITLES = {
+    "directed": ("directed",),
+    "hidden": ("hidden", "latent"),
+    "confidence": ("confidence",),
+    "direction": ("direction",),
+    "sign": ("sign", "mode", "mor", "type", "regulation", "relation", "interaction"),
+    "lag": ("lag", "lags", "delay", "timelag", "tau"),
+    "weight": ("weight", "coefficient", "coef", "beta"),
+}
+"""The headers under which an edge list may keep each fact."""
 _ADVICE = "Give one edge in each row, as source and target, or a square matrix with the variables' names."
 
 
@@ -26,7 +38,7 @@ class Columns:
     target: int = 1
     flag: int | None = None
     """A column whose 0 says that the pair is not an edge."""
-    directed: int | None = None
+    facts: dict[str, int] = field(default_factory=dict)
 
 
 def parse(text: str, *, sif: bool, flip: bool) -> Graph:
@@ -40,25 +52,34 @@ def parse(text: str, *, sif: bool, flip: bool) -> Graph:
         if columns := _named_columns(header.cells, table[start + 1 :]):
             # Below the header, a row with one cell is an edge that lacks an end.
             body = [row for row in rows if row.line > header.line]
-            reading = f"the columns {quoted([header.cells[columns.source], header.cells[columns.target]])}"
-            return _read_edges(_without_row_names(header, body), columns, f"an edge list, in {reading}")
-        if matrix := _read_matrix(*_names_first(header, [row for row in rows if row.line > header.line]), flip):
+            titles = [header.cells[columns.source], header.cells[columns.target]]
+            graph = _read_edges(
+                _without_row_names(header, body), columns, f"an edge list, in the columns {quoted(titles)}"
+            )
+            # bnlearn heads its arcs "from" and "to", and lists each line in both directions.
+            return (
+                graph
+                if "directed" in columns.facts
+                else read_mutual_pairs(graph, likely_lines=titles == ["from", "to"])
+            )
+        if matrix := read_matrix(header, [row for row in rows if row.line > header.line], flip):
             return matrix
     if all(len(row.cells) > 2 and _is_relation(row.cells[1]) and number(row.cells[2]) is None for row in table):
         return _read_sif(rows)
-    return _read_unnamed([row for row in rows if row.line >= table[0].line])
-
-
-def _word(cell: str) -> str:
-    return re.sub(r"[\W_]", "", cell).lower()
+    return read_mutual_pairs(_read_unnamed([row for row in rows if row.line >= table[0].line]))
 
 
 def _is_relation(cell: str) -> bool:
-    return cell in ARROWS or cell.lower() in _RELATIONS
+    return cell in ARROWS or cell.lower() in _RELATIONS or (number(cell) is None and sign_of(cell) != 0)
+
+
+def names_the_ends(cells: list[str]) -> bool:
+    """Whether the cells could head an edge list."""
+    return _named_columns(cells, []) is not None
 
 
 def _named_columns(header: list[str], body: list[Row]) -> Columns | None:
-    words = [_word(cell) for cell in header]
+    words = [plain_word(cell) for cell in header]
     sources = [i for i, word in enumerate(words) if _SOURCES.fullmatch(word)]
     targets = [i for i, word in enumerate(words) if _TARGETS.fullmatch(word)]
     # "Gene1" and "Gene2" head BEELINE's references. They are as likely to be variables, if they come up again.
@@ -72,11 +93,11 @@ def _named_columns(header: list[str], body: list[Row]) -> Columns | None:
     if not is_plain and any(titles.intersection(row.cells) for row in body if row.cells != header):
         return None
     flags = [i for i, word in enumerate(words) if word in _FLAGS]
-    others = [i for i in range(max(sources[0], targets[0]) + 1, len(header)) if words[i] not in ("directed", "sign")]
+    facts = {fact: words.index(title) for fact, known in _TITLES.items() for title in known[::-1] if title in words}
+    taken = [at for fact, at in facts.items() if fact != "confidence" and words[at] != "type"]
+    others = [i for i in range(max(sources[0], targets[0]) + 1, len(header)) if i not in taken]
     flags += [i for i in others if len(header) == 3 and all(number("".join(r.cells[i:])) in (0, 1) for r in body)]
-    return Columns(
-        sources[0], targets[0], next(iter(flags), None), words.index("directed") if "directed" in words else None
-    )
+    return Columns(sources[0], targets[0], next(iter(flags), None), facts)
 
 
 def _without_row_names(header: Row, body: list[Row]) -> list[Row]:
@@ -97,7 +118,8 @@ def _read_unnamed(rows: list[Row]) -> Graph:
     if is_header and not first[0]:
         return _read_edges(rest, Columns(1, 2), "an edge list, with the source in the second column")
     reading = "an edge list, with the source in the first column"
-    return _read_edges(rest if is_header else rows, Columns(flag=2 if has_values else None), reading)
+    columns = Columns(flag=2, facts={"weight": 2}) if has_values else Columns(facts={"sign": 2})
+    return _read_edges(rest if is_header else rows, columns, reading)
 
 
 def _is_table_of_numbers(rows: list[Row]) -> bool:
@@ -112,75 +134,27 @@ def _is_table_of_numbers(rows: list[Row]) -> bool:
 
 
 def _read_edges(rows: list[Row], columns: Columns, reading: str) -> Graph:
-    found, absent = Collector(), 0
+    found, absent, places = Collector(), 0, dict(columns.facts)
+    # A column of 0 and 1 only says which pairs are edges.
+    if (at := columns.flag) is not None and all(number("".join(row.cells[at : at + 1])) in (0, 1) for row in rows):
+        places = {fact: place for fact, place in places.items() if place != at}
     for line, cells in rows:
-        source, target, flag, directed = (
-            cells[i] if i is not None and i < len(cells) else ""
-            for i in (columns.source, columns.target, columns.flag, columns.directed)
-        )
+        source, target, flag = (_cell(cells, at) for at in (columns.source, columns.target, columns.flag))
         if not source or not target:
             raise InputError(f"Line {line} lacks a source or a target. Give it both, or remove it.")
-        if flag and number(flag) == 0:
-            found.name(source, target)
+        facts = {fact: _cell(cells, at) for fact, at in places.items()}
+        found.name(source, latent=bool(number(facts.get("hidden", ""))))
+        if number(flag) == 0:
+            found.name(target)
             absent += 1
-        else:
-            found.add(source, target, not directed or number(directed) != 0)
+            continue
+        drawn = (cell for at, cell in enumerate(cells) if cell in ARROWS and at not in (columns.source, columns.target))
+        found.join(source, "--" if number(facts.get("directed", "")) == 0 else next(drawn, "->"), target, facts)
     return found.graph(reading, *([f"Left out {counted(absent, 'row')} marked 0, as no edge."] if absent else []))
 
 
-def _names_first(header: Row, body: list[Row]) -> tuple[Row, list[Row]]:
-    """A matrix's column of names may stand anywhere among its numbers."""
-    words = [at for row in body[:1] for at, cell in enumerate(row.cells) if cell and number(cell) is None]
-    if len(words) != 1 or words == [0] or body[0].cells[words[0]] not in header.cells:
-        return header, body
-    at = words[0]
-    header, *body = (
-        Row(line, ["".join(cells[at : at + 1]), *cells[:at], *cells[at + 1 :]]) for line, cells in (header, *body)
-    )
-    return header, body
-
-
-def _read_matrix(header: Row, body: list[Row], flip: bool) -> Graph | None:
-    """None unless the rows below `header` are mostly numbers, under names that also name the rows."""
-    sample = [number(cell) is not None for row in body[:20] for cell in row.cells[1:] if cell]
-    if not body or sum(sample) * 3 < len(sample) * 2:
-        return None
-    titles, labels = header.cells, [row.cells[0] for row in body]
-    is_square = len(body) == len(titles) and all(len(row.cells) == len(titles) for row in body)
-    if is_square and all(number(label) is not None for label in labels) and all(number(t) is None for t in titles):
-        labels, values = titles, [row.cells for row in body]
-    else:
-        has_corner = max(len(row.cells) for row in body) <= len(titles)
-        titles, values = titles[has_corner:], [row.cells[1:] for row in body]
-        named = not header.cells[0] or all(number(title) is None for title in titles)
-        if not named or not {*map(_word, titles)} & {*map(_word, labels)}:
-            return None
-    if any(len(set(names)) < len(names) or not all(names) for names in (titles, labels)):
-        raise InputError("It is a matrix in which a name is blank or repeated. Give each row and column its own name.")
-    found = Collector()
-    found.name(*titles, *labels)
-    edges = [
-        edge
-        for row, label, cells in zip(body, labels, values, strict=True)
-        for edge in _entries(row.line, titles, label, cells)
-    ]
-    symmetric = set(edges) == {(b, a) for a, b in edges}
-    for source, target in edges:
-        found.add(source, target, not symmetric)
-    found.repeats = 0
-    way = "each column causes the rows" if flip else "each row causes the columns"
-    remarks = ["The matrix is symmetric, so its edges are undirected."] if symmetric and edges else []
-    return found.graph(f"an adjacency matrix, in which {way} marked in it", *remarks)
-
-
-def _entries(line: int, titles: list[str], label: str, cells: list[str]) -> list[tuple[str, str]]:
-    if len(cells) > len(titles):
-        raise InputError(f"Line {line} has more entries than the matrix has names. Remove the extra ones.")
-    marked = [(title, cell) for title, cell in zip(titles, cells, strict=False) if cell not in ("0", "0.0", "", "NA")]
-    for title, cell in marked:
-        if number(cell) is None:
-            raise InputError(f'Line {line} has "{cell}" under "{title}". Write 1 for an edge and 0 for none.')
-    return [(label, title) for title, cell in marked if number(cell)]
+def _cell(cells: list[str], at: int | None) -> str:
+    return cells[at] if at is not None and at < len(cells) else ""
 
 
 def _read_sif(rows: list[Row]) -> Graph:
@@ -190,5 +164,5 @@ def _read_sif(rows: list[Row]) -> Graph:
             raise InputError(f"Line {line} is incomplete. SIF has a source, a relation and then one or more targets.")
         found.name(source)
         for target in filter(None, rest[1:]):
-            found.join(source, rest[0] if rest[0] in ARROWS else "->", target)
+            found.join(source, rest[0] if rest[0] in ARROWS else "->", target, {"sign": rest[0]})
     return found.graph("SIF")
