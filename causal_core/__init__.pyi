@@ -5,7 +5,7 @@ from .errors import InputError as InputError
 from .evaluate.report import compare as compare
 from .examples.gallery import load_example as load_example
 from .experiments.stability import stability as stability
-from .generate.model import fit_model as fit_model
+from .generate.building import fit_model as fit_model
 from .graphs.graph import Graph as Graph
 from .graphs.knowledge import Knowledge as Knowledge
 from .graphs.result import Result as Result

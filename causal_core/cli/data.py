@@ -70,6 +70,7 @@ def sample(
     graph: Annotated[Path | None, typer.Option(help="The graph to sample from. By default, auto learns one.")] = None,
     rows: Annotated[int, typer.Option("--rows", "-n", help="How many rows.")] = 1000,
     do: Do = None,
+    condition: Annotated[str | None, typer.Option(help="Draw from this batch, site or setting alone.")] = None,
     seed: inputs.Seed = 0,
     device: inputs.Device = "auto",
     out: inputs.TableOut = None,
@@ -83,4 +84,4 @@ def sample(
         dag = cc.read_graph(graph) if graph else cc.discover(data, seed=seed, device=device, progress=progress)
         model = cc.fit_model(data, dag, seed=seed, device=device, progress=progress)
     say(dict.fromkeys([*dag.notes, *model.notes, *model.notes_on(fixed)]))
-    write_table(model.sample(rows, do=fixed, seed=seed), out)
+    write_table(model.table(rows, fixed, condition, seed), out)

@@ -21,7 +21,7 @@ from causal_core.effects.question import Among, Question, ask
 from causal_core.effects.roles import Roles
 from causal_core.effects.series import one_step, timeline
 from causal_core.effects.study import design_study
-from causal_core.errors import InputError, listed
+from causal_core.errors import InputError, listed, quoted
 from causal_core.graphs.graph import Graph, GraphLike, as_graph
 from causal_core.graphs.knowledge import Knowledge
 from causal_core.graphs.latent import hide
@@ -46,6 +46,8 @@ def effect(
     values: Sequence[Any] | None = None,
     category: Any = None,
     lag: int | None = None,
+    before: Sequence[str] = (),
+    after: Sequence[str] = (),
     knowledge: Knowledge | None = None,
     seed: int = 0,
 ) -> Effect:
@@ -61,11 +63,14 @@ def effect(
             compared with the control or the first, and a dose gives the mean effect of one more unit.
         category: The outcome's category whose share is compared. By default it is the last, or "yes".
         lag: In a series, how many steps later the outcome is taken. By default, the graph's shortest delay.
+        before: Variables that came before the treatment, whatever the graph says. "*" stands for all others.
+        after: Variables that came after it.
         knowledge: Tiers that say what came first. By default, those that the result was learned with.
         seed: Splits units or stretches of time for cross-fitting, and picks the rows of a huge table.
     """
     dataset = as_dataset(data)
     question = ask(dataset, treatment, outcome, among, values, category)
+    question = replace(question, **_sides(dataset, question, before, after))
     with thread_pools().limit(limits=1, user_api="blas"):
         return Analysis(dataset, graph, question, knowledge=knowledge, lag=lag, seed=seed).answer()
 
@@ -87,7 +92,7 @@ class Analysis:
         series = timeline(data, whole, treatment, outcome, lag)
         now, later = one_step(whole, outcome, series.lag if series else 0)
         self.data, self.question = data, question
-        self.order = Order(now, known(data, graph, knowledge), treatment, later)
+        self.order = Order(now, known(data, graph, knowledge), treatment, later, question.before, question.after)
         self.adjustment = Adjustment(data, question, self.order)
         self.roles = Roles(self.adjustment)
         adjusted = self.adjustment.likeliest.adjust_for
@@ -186,7 +191,7 @@ class Analysis:
             other = weighty[0]
             notes.append(
                 f"Open directions change the answer, and the interval covers each case. If {other.assumes}, the effect "
-                f"is {answer.rounded(self.estimate(other))}. {answer.question} Tiers settle it."
+                f"is {answer.rounded(self.estimate(other))}. {answer.question} Say so, or give tiers."
             )
         notes += [*self.order.notes, *self.order.learned_note(), *self.adjustment.notes, *study.notes]
         if self.data.untransformed is not None:
@@ -195,6 +200,18 @@ class Analysis:
         if answer.knowable:
             notes.append(checks.robustness_note(study, response, covariates, treatment, outcome))
         return tuple(notes)
+
+
+def _sides(data: Dataset, question: Question, before: Sequence[str], after: Sequence[str]) -> dict[str, Any]:
+    """The variables named on each side of the treatment. A name beats a pattern."""
+    given = [[names] if isinstance(names, str) else list(names) for names in (before, after)]
+    named = [set(match_names(names, data.variables).values()) for names in given]
+    ends = {question.treatment.name, question.outcome.name}
+    early, late = (frozenset(Knowledge([names]).matched(data.variables).names) - ends for names in given)
+    early, late = early - (named[1] - named[0]), late - (named[0] - named[1])
+    if early & late:
+        raise InputError(f"{quoted(sorted(early & late))} cannot come both before and after the treatment. Keep one.")
+    return {"before": early, "after": late}
 
 
 def over_the_data(graph: Graph, data: Dataset) -> Graph:

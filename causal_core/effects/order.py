@@ -20,10 +20,11 @@ LEANING = 0.6
 class Order:
     """The graph within one time step, with the treatment before the outcome and the knowledge applied."""
 
-    def __init__(self, graph: Graph, knowledge: Knowledge, treatment: str, outcome: str) -> None:
+    def __init__(self, graph: Graph, knowledge: Knowledge, treatment: str, outcome: str, before: frozenset[str], after: frozenset[str]) -> None:
         self.graph, self.treatment, self.outcome = graph, treatment, outcome
         self.notes: list[str] = []
-        self.earlier, self.later = _tiers_around(knowledge, treatment, outcome)
+        earlier, later = _tiers_around(knowledge, treatment, outcome)
+        self.earlier, self.later = (earlier - after) | before, (later - before) | after
         self.pattern = Pdag(graph.nodes)
         self._chances: dict[Edge, float] = {}
         self.learned: set[Edge] = set()
@@ -69,10 +70,19 @@ class Order:
         lines = [(a, b) if rank(a, b) >= rank(b, a) else (b, a) for a, b in self.pattern.lines()]
         return replace(self.graph, edges=(*self.pattern.arrows(), *lines), undirected=frozenset(lines))
 
+    def _allows(self, source: str, target: str, knowledge: Knowledge) -> bool:
+        def side(name: str) -> int | None:
+            if name in self.earlier or name == self.treatment:
+                return int(name == self.treatment)
+            return 2 if name in self.later or name == self.outcome else None
+
+        start, end = side(source), side(target)
+        if start is not None and end is not None and start != end and {source, target} != {self.treatment, self.outcome}:
+            return start < end
+        return knowledge.allows(source, target) and (target, source) not in knowledge.required
+
     def _add(self, a: str, b: str, knowledge: Knowledge) -> None:
-        forward, backward = (
-            knowledge.allows(*edge) and edge[::-1] not in knowledge.required for edge in [(a, b), (b, a)]
-        )
+        forward, backward = self._allows(a, b, knowledge), self._allows(b, a, knowledge)
         is_line = (a, b) in self.graph.undirected
         chance = self.graph.direction.get((a, b), 0.5 if is_line else 1.0)
         if forward != backward:
@@ -84,7 +94,7 @@ class Order:
             self._chances |= {(a, b): chance, (b, a): 1 - chance}
         else:
             self.pattern.orient(a, b)
-            if (a, b) in self.graph.confidence:
+            if min(chance, self.graph.confidence.get((a, b), 1)) < 1:
                 self.learned.add((a, b))
 
     def _put_treatment_first(self) -> None:
@@ -115,7 +125,7 @@ class Order:
             return []
         return [
             f"The answer trusts {listed(arrows, 4)}, learned from the data alone. If you know what came before "
-            f"{self.treatment}, say so with tiers."
+            f"{self.treatment}, say so, or give tiers."
         ]
 
 

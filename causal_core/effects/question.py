@@ -73,6 +73,9 @@ class Question:
     compared: tuple[float, float] | None
     """The treatment's values before and after. None asks for the effect of one more unit of a dose."""
     among_treated: bool
+    before: frozenset[str] = frozenset()
+    after: frozenset[str] = frozenset()
+    """With `before`, the variables that the user placed on either side of the treatment."""
 
 
 def ask(

@@ -70,14 +70,14 @@ class CrossFit:
     @classmethod
     def of(cls, design: Design, target: np.ndarray, folds: np.ndarray | None, *, logistic: bool) -> CrossFit:
         """`target` is 0 or 1 if `logistic`, and otherwise standardised."""
-        values, prior, rng = design.values, design.prior, np.random.default_rng(0)  # Its draws are not used.
+        values, prior = design.values, design.prior
         if logistic:
             # The precisions were found for a standardised target, and log-odds vary at least four times as much.
             prior = replace(prior, precision=prior.precision / 4)
-            posterior, bend = fit_logistic(values, target, prior, rng, SETTLED).posterior, None
+            posterior, bend = fit_logistic(values, target, prior, SETTLED).posterior, None
         else:
             even, may_bend = np.ones(len(target)), bool(design.firm.sum() > 2)
-            fit = fit_single_index(values, target, prior, even, rng, may_bend=may_bend, rounds=ROUNDS)
+            fit = fit_single_index(values, target, prior, even, may_bend=may_bend, rounds=ROUNDS)
             posterior, bend = fit.index.posterior, fit.bend
         return cls(posterior=posterior, bend=bend, logistic=logistic, row_weights=posterior.cross_fitted(folds))
 

@@ -15,6 +15,8 @@ from causal_core.graphs.paths import path_to, reachable, walk
 class Paths:
     graph: Graph
     """In the likeliest case, with the treatment before the outcome."""
+    outcome: str
+    """Its name in the graph, which in a series says how much later it is taken."""
     causal: frozenset[Edge]
     """The edges that carry the effect."""
     blocked: frozenset[Edge]
@@ -37,7 +39,7 @@ class Roles:
         causal = {(a, b) for a, b in graph.edges if a in self.moved and b in self.to_outcome}
         blocked = {(a, b) for a, b in graph.edges if a in self.from_common and b in leading and a not in self.moved}
         return Paths(
-            graph=graph, causal=frozenset(causal), blocked=frozenset(blocked - {(treatment, self.order.outcome)})
+            graph=graph, outcome=self.order.outcome, causal=frozenset(causal), blocked=frozenset(blocked - {(treatment, self.order.outcome)})
         )
 
     def table(self, variables: Sequence[str]) -> pd.DataFrame:

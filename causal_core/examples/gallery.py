@@ -13,9 +13,11 @@ from causal_core.data.dataset import Dataset, as_dataset
 from causal_core.errors import InputError, quoted
 from causal_core.examples import teacher
 from causal_core.graphs.graph import Graph, as_graph
+from causal_core.graphs.knowledge import Knowledge
 from causal_core.simulation.scenario import simulate
 
 _DATA = Path(__file__).parent / "data"
+_NHEFS_BASELINE = ["sex", "race", "age", "education", "smokeintensity", "smokeyrs", "exercise", "active", "wt71"]
 _SIMULATED = "Simulated by Causal Explorer."
 
 
@@ -28,6 +30,8 @@ class Example:
     method: str
     """The method that suits it."""
     load: Callable[[], Dataset]
+    knowledge: Knowledge | None = None
+    """What the app starts with."""
 
 
 def _sachs() -> Dataset:
@@ -56,6 +60,15 @@ _BUILT_IN = (
         credit="Sachs, Perez, Pe'er, Lauffenburger and Nolan, Science 2005. Network from Scutari's bnlearn.",
         method="d3pm",
         load=_sachs,
+    ),
+    Example(
+        key="nhefs",
+        title="Smoking and weight",
+        description="1,566 smokers, followed for ten years. How much weight does quitting add?",
+        credit="NHEFS, as prepared by Hernán and Robins for Causal Inference: What If, through causaldata (MIT).",
+        method="auto",
+        load=lambda: as_dataset(pd.read_csv(_DATA / "nhefs.csv")),
+        knowledge=Knowledge([_NHEFS_BASELINE, ["qsmk"], ["wt82_71"]]),
     ),
     Example(
         key="curves",
@@ -117,7 +130,7 @@ def _teachers_example(path: Path) -> Example:
 
 
 def load_example(key: str) -> Dataset:
-    """The example's data, with its true graph."""
+    """The example's data, with its true graph if one is known."""
     examples = {example.key.lower(): example for example in gallery()}
     if not (example := examples.get(str(key).lower())):
         raise InputError(f'There is no example "{key}". Choose from {quoted(examples, most=20)}.')

@@ -19,6 +19,8 @@ from causal_core.errors import InputError
 MAX_DECIMALS = 6
 SHORT_SCALE = 21
 OFTEN = 5
+MANY_VALUES = 10
+"""So many different values do not share a factor by chance."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -65,21 +67,31 @@ class Body:
     low: float
     limits: tuple[float, float]
     decimals: int | None
+    multiple: int
+    """What all values are multiples of, as prices may be of 50."""
     ties: Ties | None
 
     @classmethod
     def of(cls, values: np.ndarray, counts: np.ndarray, limits: tuple[float, float]) -> Body:
         exact = (places for places in range(MAX_DECIMALS + 1) if (values.round(places) == values).all())
         mostly_repeats = (counts == 1).sum() < counts.sum() / 2
+        decimals = next(exact, None)
+        may_share_factor = decimals == 0 and len(values) >= MANY_VALUES and np.abs(values).max() < 2**53
         return cls(
+            multiple=int(np.gcd.reduce(values.astype(np.int64))) if may_share_factor else 1,
             low=values[0],
             limits=limits,
-            decimals=next(exact, None),
+            decimals=decimals,
             ties=Ties.of(values, counts) if mostly_repeats else None,
         )
 
     def smooth(self, values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         return self.ties.spread(values, rng) if self.ties else values
+
+    def rounded(self, values: np.ndarray) -> np.ndarray:
+        if self.decimals is None:
+            return values
+        return (values / self.multiple).round(self.decimals) * self.multiple + 0.0  # Adding zero turns -0.0 into 0.0.
 
     def restore(self, smooth: np.ndarray) -> np.ndarray:
         """Put back the column's ties, sign and precision."""
@@ -88,9 +100,9 @@ class Body:
             # Below the lowest value seen, approach zero without reaching it.
             values = np.where(values < self.low, self.low / (2 - np.minimum(values / self.low, 1)), values)
         if self.decimals is not None:
-            values = values.round(self.decimals) + 0.0  # adding zero turns -0.0 into 0.0
+            values = self.rounded(values)
             if self.low > 0:
-                values = np.maximum(values, 10.0**-self.decimals)
+                values = np.maximum(values, self.multiple * 10.0**-self.decimals)
         return values.clip(*self.limits)
 
 
@@ -106,13 +118,32 @@ class Column:
     high: float
     spread: float
 
+    @property
+    def step(self) -> float:
+        """What the numbers were rounded to, or 0."""
+        return 10.0**-self.body.decimals if self.body and self.body.decimals is not None else 0.0
+
+    @property
+    def has_amounts(self) -> bool:
+        return self.categories is None or self.categories.dtype.kind in "iuf"
+
+    def amounts(self, values: np.ndarray) -> np.ndarray:
+        """The numbers that values stand for, even where they are categories such as a rating's."""
+        if self.categories is None:
+            return values
+        return np.append(self.categories.to_numpy(float), np.nan)[np.nan_to_num(values, nan=-1).astype(int)]
+
+    def rounded(self, values: np.ndarray) -> np.ndarray:
+        return np.where(np.isin(values, self.atoms), values, self.body.rounded(values)) if self.body else values
+
     def encode(self, column: pd.Series) -> np.ndarray:
         """Floats, with NaN for what is missing."""
         return _encode(column, self.categories)
 
     def decode(self, values: np.ndarray) -> pd.Series:
         if self.categories is not None:
-            return pd.Series(self.categories.take(values.astype(np.intp)), dtype=self.dtype)
+            shown = _as_booleans(self.categories) if self.dtype == np.dtype(bool) else self.categories
+            return pd.Series(shown.take(values.astype(np.intp)), dtype=self.dtype)
         dtype = self.dtype
         if dtype.kind in "iu":
             limits = np.iinfo(getattr(dtype, "numpy_dtype", dtype))
@@ -136,7 +167,7 @@ def describe_column(column: pd.Series, categorical: bool) -> Column:
     spikes = np.ones(len(values), bool) if categorical else _spikes(values, counts)
     return Column(
         name=str(column.name),
-        dtype=column.dtype.subtype if isinstance(column.dtype, pd.SparseDtype) else column.dtype,
+        dtype=_generated_dtype(column, categories),
         categories=categories,
         atoms=values[spikes],
         body=None if spikes.all() else Body.of(values[~spikes], counts[~spikes], _limits(values, counts, spikes)),
@@ -146,10 +177,26 @@ def describe_column(column: pd.Series, categorical: bool) -> Column:
     )
 
 
+def _generated_dtype(column: pd.Series, categories: pd.Index | None) -> Any:
+    """The column's own, unless only gaps or the file's spelling kept it from being whole numbers or booleans."""
+    if isinstance(column.dtype, pd.SparseDtype):
+        return column.dtype.subtype
+    if column.dtype.kind == "f" and column.hasnans and ((known := column.dropna()) == known.round().clip(-2.0**53, 2.0**53)).all():
+        return np.dtype(np.int64)
+    spelled = set() if categories is None else {str(category).lower() for category in categories}
+    return np.dtype(bool) if spelled == {"true", "false"} else column.dtype
+
+
+def _as_booleans(categories: pd.Index) -> pd.Index:
+    return pd.Index([str(category).lower() == "true" for category in categories])
+
+
 def _encode(column: pd.Series, categories: pd.Index | None) -> np.ndarray:
     if categories is None:
         numbers = column.to_numpy(float, na_value=np.nan)
         return np.where(np.isfinite(numbers), numbers, np.nan)
+    if column.dtype == bool and categories.dtype != bool:  # generated from TRUE and FALSE
+        categories = _as_booleans(categories)
     codes = categories.get_indexer(column)
     return np.where(codes < 0, np.nan, codes)
 

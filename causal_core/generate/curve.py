@@ -28,29 +28,32 @@ class Curve:
     unit: float
     noise: Quantiles
 
-    def predict(self, design: np.ndarray, draw: int | None = None) -> tuple[np.ndarray, np.ndarray]:
+    def predict(self, design: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The centre and the log of the spread."""
-        centre = bent(self.index.predict(design, draw), self.bend)
+        centre = bent(self.index.predict(design), self.bend)
         return centre, self.spread.predict(_with_waves(design, centre)).clip(*self.spread_limits)
 
     def values(self, centre: np.ndarray, log_spread: np.ndarray, scores: np.ndarray) -> np.ndarray:
         return self.scale.undo(centre + self.unit * np.exp(log_spread) * self.noise.from_scores(scores))
 
+    def scores(self, centre: np.ndarray, log_spread: np.ndarray, values: np.ndarray) -> np.ndarray:
+        return self.noise.to_scores((self.scale.apply(values) - centre) / (self.unit * np.exp(log_spread)))
+
 
 def fit_curve(
-    design: np.ndarray, values: np.ndarray, prior: Prior, terms: np.ndarray, rng: np.random.Generator
+    design: np.ndarray, values: np.ndarray, prior: Prior, terms: np.ndarray
 ) -> tuple[Curve, np.ndarray]:
     """The curve and the rows' normal scores. Skewed values are also tried on a log scale, and the likelier fit wins."""
     scales = [Scale.of(values), *([Scale.of(values, log=True)] if is_skewed(values) else [])]
     if len(design) == 1:
         scales = scales[-1:]
-    fits = [_fit_on_scale(design, values, scale, prior, terms, rng) for scale in scales]
+    fits = [_fit_on_scale(design, values, scale, prior, terms) for scale in scales]
     _, curve, noise = max(fits, key=lambda fit: fit[0])
     return curve, curve.noise.to_scores(noise)
 
 
 def _fit_on_scale(
-    design: np.ndarray, values: np.ndarray, scale: Scale, prior: Prior, terms: np.ndarray, rng: np.random.Generator
+    design: np.ndarray, values: np.ndarray, scale: Scale, prior: Prior, terms: np.ndarray
 ) -> tuple[float, Curve, np.ndarray]:
     """The log-likelihood of a left-out row, the curve, and the rows' noise."""
     target = scale.apply(values)
@@ -58,10 +61,10 @@ def _fit_on_scale(
     spread_prior = _spread_prior(prior, terms)
     log_spread, may_bend = np.zeros(len(values)), bool((terms == Term.LINE).sum() > 1)
     for _ in range(2):
-        centre = fit_single_index(design, target, centre_prior, np.exp(-log_spread), rng, may_bend=may_bend)
+        centre = fit_single_index(design, target, centre_prior, np.exp(-log_spread), may_bend=may_bend)
         unit = float(np.median(np.abs(centre.residual))) + 1e-12
         size = np.abs(centre.residual) / unit
-        spread, log_spread = _fit_spread(_with_waves(design, centre.fitted), size, log_spread, spread_prior, rng)
+        spread, log_spread = _fit_spread(_with_waves(design, centre.fitted), size, log_spread, spread_prior)
         if log_spread.std() < UNEVEN:
             break
     noise = centre.residual / (unit * np.exp(log_spread))
@@ -79,12 +82,12 @@ def _fit_on_scale(
 
 
 def _fit_spread(
-    design: np.ndarray, size: np.ndarray, log_spread: np.ndarray, prior: Prior, rng: np.random.Generator
+    design: np.ndarray, size: np.ndarray, log_spread: np.ndarray, prior: Prior
 ) -> tuple[Weights, np.ndarray]:
     """Regress the log of the residuals' size. A floor at part of the current spread tames those near zero."""
     for _ in range(2):
         target = np.log(size + 0.5 * np.exp(log_spread))
-        fit = fit_least_squares(design, target - target.mean(), prior, rng)
+        fit = fit_least_squares(design, target - target.mean(), prior)
         log_spread = fit.weights.predict(design)
         if log_spread.std() < UNEVEN / 2:
             break

@@ -42,7 +42,7 @@ def fit_variables(
         parents = tuple(sorted(parent for parent in families[name] if table.columns[parent].spread))
         values, inputs = table.family(name, parents)
         columns = [table.columns[parent] for parent in parents]
-        mechanism, scores = fit_mechanism(table.columns[name], values, columns, inputs, streams[name])
+        mechanism, scores = fit_mechanism(table.own_column(name), values, columns, inputs, streams[name])
         return Variable(parents=parents, mechanism=mechanism), scores, mechanism.outlook(inputs).context
 
     variables = {}

@@ -44,15 +44,16 @@ class Mechanism:
     watched: np.ndarray
     """The features that the diffusion is conditioned on."""
 
-    def outlook(self, parents: np.ndarray, draw: int | None = None) -> Outlook:
+    def outlook(self, parents: np.ndarray) -> Outlook:
         design = self.basis.design(parents)
-        centre, log_spread = self.curve.predict(design, draw) if self.curve else np.zeros((2, design.shape[1]))
+        centre, log_spread = self.curve.predict(design) if self.curve else np.zeros((2, design.shape[1]))
         context = np.zeros((design.shape[1], CONTEXT), np.float32)
         context[:, : 2 + len(self.watched)] = coordinates(np.vstack([centre, log_spread, design[self.watched]])).T
-        chances = [expit(weights.predict(design, draw)) for weights in self.odds]
+        chances = [expit(weights.predict(design)) for weights in self.odds]
         return Outlook(chances=chances, centre=centre, log_spread=log_spread, context=context)
 
-    def values(self, outlook: Outlook, scores: np.ndarray) -> np.ndarray:
+    def values(self, outlook: Outlook, scores: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+        """`low` and `high` bound each row's number."""
         picked = np.full(len(scores), len(self.odds))
         if self.odds:
             quantile = ndtr(scores)
@@ -62,8 +63,16 @@ class Mechanism:
             scores = ndtri(quantile)
         if not (self.curve and self.column.body):
             return self.column.atoms[picked]
-        numbers = self.column.body.restore(self.curve.values(outlook.centre, outlook.log_spread, scores))
-        return np.where(picked < len(self.odds), np.append(self.column.atoms, 0)[picked], numbers)
+        curve, body = self.curve, self.column.body
+        numbers = body.restore(curve.values(outlook.centre, outlook.log_spread, scores))
+        if (outside := (numbers < low) | (numbers > high)).any():
+            # Cutting them off would pile rows up at the bound. They get another score, from the stretch that is allowed.
+            given = outlook.centre[outside], outlook.log_spread[outside]
+            start, end = (ndtr(curve.scores(*given, np.broadcast_to(bound, outside.shape)[outside])) for bound in (low, high))
+            again = ndtri(start + (end - start) * (1e4 * scores[outside] % 1))
+            numbers[outside] = body.restore(curve.values(*given, again))
+        values = np.where(picked < len(self.odds), np.append(self.column.atoms, 0)[picked], numbers)
+        return np.where((values < low) | (values > high), self.column.rounded(values.clip(low, high)), values)
 
 
 def fit_mechanism(
@@ -73,11 +82,11 @@ def fit_mechanism(
     basis = Basis.of(parent_columns, parents, rng)
     design, (prior, terms) = basis.design(parents), basis.prior()
     atoms = column.atoms if column.body else column.atoms[:-1]
-    odds, start, width = _fit_atoms(design, values, atoms, prior.where(terms != Term.RAW_LINE), rng)
+    odds, start, width = _fit_atoms(design, values, atoms, prior.where(terms != Term.RAW_LINE))
     curve, inner = None, rng.random(len(values))
     if column.body:
         rest = ~np.isin(values, atoms)
-        curve, scores = fit_curve(design[:, rest], column.body.smooth(values[rest], rng), prior, terms, rng)
+        curve, scores = fit_curve(design[:, rest], column.body.smooth(values[rest], rng), prior, terms)
         inner[rest] = ndtr(scores)
     scores = ndtri((start + width * inner).clip(1e-5, 1 - 1e-5))
     mechanism = Mechanism(column=column, basis=basis, odds=odds, curve=curve, watched=np.empty(0, int))
@@ -85,14 +94,14 @@ def fit_mechanism(
 
 
 def _fit_atoms(
-    design: np.ndarray, values: np.ndarray, atoms: np.ndarray, prior: Prior, rng: np.random.Generator
+    design: np.ndarray, values: np.ndarray, atoms: np.ndarray, prior: Prior
 ) -> tuple[tuple[Weights, ...], np.ndarray, np.ndarray]:
     """The odds of each atom against all later values, and the stretch of quantiles that each row lies in."""
     odds, start, width = [], np.zeros(len(values)), np.ones(len(values))
     left = np.arange(len(values))
     for atom in atoms:
         hits = values[left] == atom
-        fit = fit_logistic(design[:, left], hits, prior, rng)
+        fit = fit_logistic(design[:, left], hits, prior)
         chance = expit(fit.left_out)
         start[left] += np.where(hits, 0, chance * width[left])
         width[left] *= np.where(hits, chance, 1 - chance)

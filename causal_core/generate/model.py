@@ -2,29 +2,30 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from causal_core.data.dataset import DataLike, as_dataset
+from causal_core.data.dataset import Dataset
+from causal_core.effects.study import outside_note
 from causal_core.errors import InputError, quoted
+from causal_core.generate.bounds import Bounds
 from causal_core.generate.columns import Column
-from causal_core.generate.fitting import Variable, fit_variables
-from causal_core.generate.structure import admissible_dag, alternative_dags, respelled
-from causal_core.generate.training_data import training_data
-from causal_core.graphs.graph import Graph, GraphLike, as_graph
-from causal_core.jobs.compute import choose_device
-from causal_core.jobs.progress import OnProgress, Progress, ignore_progress
+from causal_core.generate.conditions import CONDITION, Conditions
+from causal_core.generate.contradictions import contradictions
+from causal_core.generate.derived import Formula, Recoding
+from causal_core.generate.fitting import Variable
+from causal_core.generate.mechanism import Outlook
+from causal_core.graphs.graph import Graph, GraphLike
+from causal_core.graphs.paths import reachable
 from causal_core.names import match_names
 from causal_core.options import whole_number
-
-if TYPE_CHECKING:
-    from causal_core.generate.mechanism import Outlook
 
 MAX_CELLS = 200_000_000
 BLOCK_ROWS = 4096
@@ -35,49 +36,116 @@ LISTED_VARIABLES = 50
 class Model:
     graph: Graph
     """The DAG that was fitted. Its `undirected` edges show the direction that was chosen for them."""
+    columns: Mapping[str, Column]
+    """Of the measured variables, in the data's order."""
     variables: Mapping[str, Variable]
-    """In the data's column order."""
+    """The mechanisms, those of hidden causes too."""
+    derived: Mapping[str, Formula | Recoding]
+    bounds: Bounds
+    conditions: Conditions | None
+    perturbed: Mapping[int, Mapping[str, Variable]]
+    """For a condition that is an experiment, the mechanisms of its targets."""
+    hidden_values: Mapping[str, np.ndarray]
+    """What the hidden causes were taken to be in the rows that the model learned from."""
+    header: tuple[str, ...]
+    """The columns of generated rows: the variables and the conditions."""
     notes: tuple[str, ...]
     seed: int
     device: str
     """Where the diffusions were trained."""
+    source: tuple[Dataset, GraphLike] | None = field(repr=False)
+    """The real rows and the graph as given, against which an intervention is checked."""
+    _contradictions: dict[frozenset[str], list[str]] = field(default_factory=dict, init=False, repr=False)
 
-    def sample(self, rows: int = 1000, *, do: Mapping[str, Any] | None = None, seed: int = 0) -> pd.DataFrame:
+    def __getstate__(self) -> dict[str, Any]:
+        """A saved or sent model holds no real rows, so it no longer checks `do` against them."""
+        return self.__dict__ | {"source": None}
+
+    def sample(
+        self, rows: int = 1000, *, do: Mapping[str, Any] | None = None, condition: Any = None, seed: int = 0
+    ) -> pd.DataFrame:
         """Draw new rows, in the data's own units, types and column order.
+
+        What `notes_on(do)` has to say is raised as warnings, and kept in the rows' `attrs["notes"]`.
 
         Args:
             rows: How many to draw.
             do: Variables to set whatever their causes are, each with its value or category, such as {"dose": 2.5}.
+            condition: The batch, site or setting to draw from. By default they are mixed as in the unperturbed rows.
             seed: One seed gives the same noise with and without `do`, so only the descendants of what is set change.
         """
-        rows, most = whole_number(rows, "rows", least=1), MAX_CELLS // len(self.variables)
+        table, notes = self.table(rows, do, condition, seed), self.notes_on(do)
+        for note in notes:
+            warnings.warn(note, stacklevel=2)
+        table.attrs = {"notes": notes} if notes else {}
+        return table
+
+    def table(self, rows: int, do: Mapping[str, Any] | None, condition: Any, seed: int) -> pd.DataFrame:
+        """The rows of `sample`, without its notes."""
+        rows, most = whole_number(rows, "rows", least=1), MAX_CELLS // len(self.columns)
         if rows > most:
             raise InputError(f"This model draws at most {most:,} rows at once. Draw several parts with other seeds.")
-        values = self.draw(rows, self.settings(do), np.random.default_rng(whole_number(seed, "seed", least=0)))
-        return pd.DataFrame({name: self.column(name).decode(values.pop(name)) for name in self.variables}, copy=False)
+        model, rng = self.within(condition), np.random.default_rng(whole_number(seed, "seed", least=0))
+        values = model.draw(rows, self.settings(do), rng)
+        cells = self.conditions.columns(values[CONDITION]) if self.conditions else {}
+        cells |= {name: column.decode(values.pop(name)) for name, column in self.columns.items()}
+        return pd.DataFrame({name: cells[name] for name in self.header}, copy=False)
+
+    def within(self, condition: Any) -> Model:
+        """The model of one condition."""
+        if condition is None:
+            return self
+        if not self.conditions:
+            raise InputError('The data have no conditions. Give a column the type "condition", and fit again.')
+        at = self.conditions.position(condition)
+        only = replace(self.conditions, shares=np.eye(len(self.conditions.labels))[at])
+        return replace(self, conditions=only, variables={**self.variables, **self.perturbed.get(at, {})})
 
     def column(self, name: str) -> Column:
-        if name not in self.variables:
-            valid = quoted(self.variables, LISTED_VARIABLES)
+        if name not in self.columns:
+            valid = quoted(self.columns, LISTED_VARIABLES)
             raise InputError(f'The model has no variable "{name}". Its variables are {valid}.')
-        return self.variables[name].mechanism.column
+        return self.columns[name]
 
     def settings(self, do: Mapping[str, Any] | None) -> dict[str, float]:
-        """An intervention in the model's own numbers."""
+        """An intervention in the model's own numbers. Setting a copy sets what it copies."""
         if not isinstance(do, Mapping | None):
             raise InputError('"do" must map variables to values, such as {"dose": 2.5}.')
-        spelled = match_names(map(str, do or {}), list(self.variables))
+        spelled = match_names(map(str, do or {}), list(self.columns))
         columns = [self.column(spelled.get(str(name), name)) for name in do or {}]
-        return {column.name: column.parse(value) for column, value in zip(columns, (do or {}).values(), strict=True)}
+        settings = {column.name: column.parse(value) for column, value in zip(columns, (do or {}).values(), strict=True)}
+        for name, rule in self.derived.items():
+            if name in settings and (source := rule.source_of(settings[name])) is not None:
+                settings.setdefault(rule.parents[0], source)
+        return settings
 
     def notes_on(self, do: Mapping[str, Any] | None) -> list[str]:
-        """A note for each value of `do` that the data never reached."""
-        return [
-            f'"{name}" = {value:g} lies outside the observed range, {column.low:g} to {column.high:g}. '
-            "The answer is an extrapolation."
-            for name, value in self.settings(do).items()
+        """Where `do` leaves the data's range, breaks one of its rules, or gives an effect that the data contradict."""
+        settings = self.settings(do)
+        notes = [
+            outside_note(name, value, column.low, column.high)
+            for name, value in settings.items()
             if not (column := self.column(name)).low <= value <= column.high
         ]
+        notes += [
+            f'"{name}" follows from {quoted(rule.parents)}, which setting it leaves as they are. Set those instead.'
+            for name, rule in self.derived.items()
+            if name in settings and not settings.keys() >= set(rule.parents)
+        ]
+        notes += [
+            f'In the data "{smaller}" never exceeds "{larger}". Setting "{name}" may break that rule.'
+            for smaller, larger, _ in self.bounds.inequalities
+            for name, other in ((smaller, larger), (larger, smaller))
+            if name in settings and other not in reachable(self.graph.children, [name])
+        ]
+        if self.source and (causes := frozenset(settings)) not in self._contradictions:
+            self._contradictions[causes] = contradictions(self, *self.source, causes)
+        return notes + self._contradictions.get(frozenset(settings), [])
+
+    def draw_some(self, names: Collection[str], rows: int, settings: Mapping[str, float], seed: int) -> dict[str, np.ndarray]:
+        """These variables and their ancestors, which is faster than all."""
+        needed = {*names, *reachable(self._whole_graph.parents, names)}
+        return self.draw(rows, settings, np.random.default_rng(seed), only=needed)
 
     def draw(
         self,
@@ -86,37 +154,52 @@ class Model:
         rng: np.random.Generator,
         *,
         only: Collection[str] | None = None,
-        plausible: int | None = None,
         full_steps: bool = False,
     ) -> dict[str, np.ndarray]:
         """Rows in the model's own numbers. A setting is one number, or one per row.
 
-        `only` must hold its members' parents. `plausible` picks one of the fits that the data allow, in place of
-        the best. `full_steps` runs all 1,000 steps of the reverse process.
+        `only` must hold its members' parents. `full_steps` runs all 1,000 steps of the reverse process.
         """
-        wanted = self.variables if only is None else only
-        layers = [kept for layer in self._layers if (kept := [name for name in layer if name in wanted])]
-        values = {name: np.empty(rows) for layer in layers for name in layer}
+        layers = [kept for layer in self._layers if (kept := [name for name in layer if only is None or name in only])]
+        values = {name: np.empty(rows) for name in (*(name for layer in layers for name in layer), CONDITION)}
         with threadpool_limits(1, "blas"):
             for start in range(0, rows, BLOCK_ROWS):
                 block = slice(start, min(start + BLOCK_ROWS, rows))
-                for layer in layers:
-                    outlooks = {name: self._outlook(name, values, block, plausible) for name in layer}
-                    for name, scores in self._scores(outlooks, rng, full_steps).items():
-                        if name in settings:
-                            values[name][block] = np.broadcast_to(settings[name], rows)[block]
-                        else:
-                            values[name][block] = self.variables[name].mechanism.values(outlooks[name], scores)
+                fixed = {name: np.broadcast_to(value, rows)[block] for name, value in settings.items()}
+                for name, drawn in self._draw_block(block.stop - start, layers, fixed, rng, full_steps).items():
+                    values[name][block] = drawn
         return values
+
+    def _draw_block(
+        self, rows: int, layers: list[list[str]], fixed: Mapping[str, np.ndarray], rng: np.random.Generator, full: bool
+    ) -> dict[str, np.ndarray]:
+        drawn: dict[str, np.ndarray] = {}
+        if self.conditions:
+            drawn[CONDITION] = rng.choice(len(self.conditions.labels), rows, p=self.conditions.shares).astype(float)
+
+        def inputs(parents: Collection[str]) -> np.ndarray:
+            return np.array([drawn[parent] for parent in parents]).reshape(-1, rows)
+
+        for layer in layers:
+            random = {name: self.variables[name] for name in layer if name not in self.derived}
+            outlooks = {name: own.mechanism.outlook(inputs(own.parents)) for name, own in random.items()}
+            scores = self._scores(outlooks, rng, full)
+            for name in layer:
+                if name in fixed:
+                    drawn[name] = fixed[name]
+                elif name in random:
+                    drawn[name] = random[name].mechanism.values(outlooks[name], scores[name], *self.bounds.of(name, drawn))
+                else:
+                    drawn[name] = self.derived[name].values(inputs(self.derived[name].parents))
+        return drawn
+
+    @cached_property
+    def _whole_graph(self) -> Graph:
+        return self.graph.with_hidden_nodes()
 
     @cached_property
     def _layers(self) -> list[list[str]]:
-        return self.graph.layers()
-
-    def _outlook(self, name: str, values: Mapping[str, np.ndarray], block: slice, plausible: int | None) -> Outlook:
-        variable = self.variables[name]
-        parents = np.array([values[parent][block] for parent in variable.parents])
-        return variable.mechanism.outlook(parents.reshape(-1, block.stop - block.start), plausible)
+        return self._whole_graph.layers()
 
     def _scores(self, outlooks: dict[str, Outlook], rng: np.random.Generator, full: bool) -> dict[str, np.ndarray]:
         """Run the reverse process for one layer in one batch. An untrained denoiser leaves its noise as it is."""
@@ -133,41 +216,3 @@ class Model:
         return scores
 
 
-def fit_model(
-    data: DataLike, graph: GraphLike, *, seed: int = 0, device: str = "auto", progress: OnProgress | None = None
-) -> Model:
-    """Learn how each variable follows from its parents, so that `Model.sample` can draw new rows.
-
-    Args:
-        data: A `Dataset` or a pandas DataFrame, with a row for each sample.
-        graph: A `Result`, a `Graph`, a networkx DiGraph or a table of edges. It may have lines, but no cycle.
-        seed: The same seed gives the same model on the same device.
-        device: "auto", "cuda", "mps" or "cpu": where the diffusions are trained.
-        progress: Is called now and then with an object that has `fraction` and `message`.
-    """
-    seed = whole_number(seed, "seed", least=0)
-    table = training_data(as_dataset(data), seed)
-    given = respelled(as_graph(graph), list(table.columns))
-    dag, device = admissible_dag(given, list(table.columns)), choose_device(device)
-    variables = fit_variables(table, dag.parents, seed, device, progress or ignore_progress)
-    notes = list(table.notes)
-    if absent := [name for name in table.columns if name not in given.parents]:
-        notes.append(f"The graph does not mention {quoted(absent)}. Each is drawn independently of the rest.")
-    if dag.undirected:
-        chosen = quoted(f"{source} → {target}" for source, target in sorted(dag.undirected))
-        notes.append(f"The graph leaves some directions open. The model uses {chosen}.")
-    return Model(graph=dag, variables=variables, notes=tuple(notes), seed=seed, device=device)
-
-
-def fit_alternatives(
-    model: Model, data: DataLike, causes: Collection[str], progress: OnProgress = ignore_progress
-) -> list[Model]:
-    """A model for each other admissible direction of the plain lines at `causes`. Unchanged variables are shared."""
-    table, dags = training_data(as_dataset(data), model.seed), alternative_dags(model.graph, causes)[0]
-    models = []
-    for done, dag in enumerate(dags):
-        progress(Progress(done / len(dags), f"Direction {done + 1} of {len(dags)}"))
-        changed = {name: own for name, own in dag.parents.items() if set(own) != set(model.graph.parents[name])}
-        refitted = fit_variables(table, changed, model.seed, model.device, ignore_progress)
-        models.append(replace(model, graph=dag, variables={**model.variables, **refitted}))
-    return models

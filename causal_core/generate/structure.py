@@ -1,21 +1,14 @@
 """From any graph to the DAG that a model is fitted on, and to the DAGs that the data cannot tell from it."""
 
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 
 from causal_core.errors import InputError, quoted
 from causal_core.graphs.equivalence import Pdag, extend
 from causal_core.graphs.graph import Edge, Graph
-from causal_core.names import match_names
 
 MAX_ALTERNATIVES = 7
-
-
-def respelled(graph: Graph, variables: Sequence[str]) -> Graph:
-    """The graph with the data's spelling, where a name differs only in case or surrounding spaces."""
-    name = {node: node for node in graph.nodes} | match_names(graph.nodes, variables)
-    edges, lines = ([(name[a], name[b]) for a, b in pairs] for pairs in (graph.edges, graph.undirected))
-    return Graph.from_edges(edges, name.values(), lines)
 
 
 def admissible_dag(graph: Graph, variables: Sequence[str]) -> Graph:
@@ -70,4 +63,5 @@ def _keeps_colliders(dag: Graph, pattern: Pdag) -> bool:
 def intervened(dag: Graph, causes: Collection[str]) -> Graph:
     """The graph without the edges into the variables that are set."""
     edges = tuple(edge for edge in dag.edges if edge[1] not in causes)
-    return Graph(dag.nodes, edges, dag.undirected.intersection(edges))
+    hidden = {cause: tuple(child for child in children if child not in causes) for cause, children in dag.hidden.items()}
+    return replace(dag.with_edges(edges), hidden=hidden)

@@ -1,6 +1,6 @@
 """Bayesian regression that switches off the groups of features it does not need (MacKay 1992).
 
-The closed form gives leave-one-out predictions and the weights' uncertainty at no further cost.
+The closed form gives leave-one-out predictions at no further cost.
 """
 
 from __future__ import annotations
@@ -10,8 +10,6 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-DRAWS = 32
-"""How many plausible sets of weights stand for the uncertainty of a fit."""
 EVIDENCE_ROUNDS = 10
 NEWTON_ROUNDS = 7
 IDLE_GROUP = 0.03
@@ -29,7 +27,7 @@ class Prior:
     features: np.ndarray
     groups: np.ndarray
     firm: np.ndarray
-    """Straight-line terms are never switched off, so that a band around no effect keeps its width."""
+    """Straight-line terms are never switched off, so that a weak effect never becomes exactly none."""
     precision: np.ndarray
 
     def where(self, keep: np.ndarray) -> Prior:
@@ -40,12 +38,11 @@ class Prior:
 class Weights:
     features: np.ndarray
     best: np.ndarray
-    draws: np.ndarray
 
-    def predict(self, design: np.ndarray, draw: int | None = None) -> np.ndarray:
-        """`design` is features × rows. `draw` picks one plausible set of weights in place of the best."""
+    def predict(self, design: np.ndarray) -> np.ndarray:
+        """`design` is features × rows."""
         dense = np.zeros(len(design), design.dtype)
-        dense[self.features] = self.best if draw is None else self.draws[draw]
+        dense[self.features] = self.best
         return (dense @ design).astype(float)
 
 
@@ -63,7 +60,6 @@ def fit_least_squares(
     design: np.ndarray,
     target: np.ndarray,
     prior: Prior,
-    rng: np.random.Generator,
     trust: np.ndarray | None = None,
     rounds: int = EVIDENCE_ROUNDS,
 ) -> RidgeFit:
@@ -71,11 +67,11 @@ def fit_least_squares(
     trust = np.ones(len(target)) if trust is None else trust
     posterior = Posterior(design, target, trust, prior)
     posterior.maximise_evidence(rounds, learn_noise=True)
-    return posterior.finish(rng)
+    return posterior.finish()
 
 
 def fit_logistic(
-    design: np.ndarray, hits: np.ndarray, prior: Prior, rng: np.random.Generator, settled: float = 0.0
+    design: np.ndarray, hits: np.ndarray, prior: Prior, settled: float = 0.0
 ) -> RidgeFit:
     """The log-odds of `hits`, by iteratively reweighted least squares. It stops once they move less than `settled`."""
     logit = np.zeros(len(hits))
@@ -87,7 +83,7 @@ def fit_logistic(
         prior, before, logit = posterior.prior, logit, posterior.fitted()
         if np.abs(logit - before).mean() < settled:
             break
-    return posterior.finish(rng)
+    return posterior.finish()
 
 
 class Posterior:
@@ -128,15 +124,13 @@ class Posterior:
     def fitted(self) -> np.ndarray:
         return self.weights @ self.design[self.prior.features]
 
-    def finish(self, rng: np.random.Generator) -> RidgeFit:
-        lower = np.linalg.cholesky(self.gram + np.diag(self.ridge))
-        root = np.linalg.inv(lower)
+    def finish(self) -> RidgeFit:
+        root = np.linalg.inv(np.linalg.cholesky(self.gram + np.diag(self.ridge)))
         whitened = root @ self.design[self.prior.features]
         leverage = (np.einsum("ij,ij->j", whitened, whitened) * self.trust**2).clip(max=MOST_LEVERAGE)
         fitted = self.fitted()
         left_out = self.target - (self.target - fitted) / (1 - leverage)
-        draws = self.weights + np.sqrt(self.noise) * rng.standard_normal((DRAWS, len(root))) @ root
-        weights = Weights(self.prior.features, self.weights, draws.astype(np.float32))
+        weights = Weights(self.prior.features, self.weights)
         return RidgeFit(weights, fitted, leverage, left_out, self)
 
     def cross_fitted(self, folds: np.ndarray | None) -> np.ndarray:

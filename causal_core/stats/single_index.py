@@ -38,16 +38,15 @@ def fit_single_index(
     target: np.ndarray,
     prior: Prior,
     trust: np.ndarray,
-    rng: np.random.Generator,
     *,
     may_bend: bool,
     rounds: int = EVIDENCE_ROUNDS,
 ) -> IndexFit:
     """Fit the index, then a bend to it, then the index through the bend (Gauss-Newton), for as long as that helps."""
-    index = fit_least_squares(design, target, prior, rng, trust, rounds)
+    index = fit_least_squares(design, target, prior, trust, rounds)
     best = IndexFit(index, None, index.fitted, target - index.left_out)
     for attempts_left in reversed(range(BEND_ROUNDS if may_bend else 0)):
-        bend = fit_least_squares(waves(index.fitted, BEND_WAVES), target - index.fitted, BEND_PRIOR, rng, trust, rounds)
+        bend = fit_least_squares(waves(index.fitted, BEND_WAVES), target - index.fitted, BEND_PRIOR, trust, rounds)
         residual = (target - index.fitted - bend.left_out) / (1 - index.leverage)
         if np.linalg.norm(trust * residual) > (1 - LEAST_GAIN) * np.linalg.norm(trust * best.residual):
             break
@@ -56,5 +55,5 @@ def fit_single_index(
             slope = bend_slope(index.fitted, bend.weights)
             slope = np.copysign(np.maximum(np.abs(slope), 0.2), slope)
             aim = index.fitted + (target - best.fitted) / slope
-            index = fit_least_squares(design, aim, prior, rng, trust * np.abs(slope), rounds)
+            index = fit_least_squares(design, aim, prior, trust * np.abs(slope), rounds)
     return best

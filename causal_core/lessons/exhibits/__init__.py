@@ -3,6 +3,7 @@
 from typing import Protocol
 
 from causal_core.data.dataset import Dataset
+from causal_core.lessons.exhibits.adjusting import AdjustedEffect
 from causal_core.lessons.exhibits.diffusion import Diffusion
 from causal_core.lessons.exhibits.doing import Intervention
 from causal_core.lessons.exhibits.pairs import Leftover, Scatter
@@ -23,6 +24,7 @@ EXHIBITS: dict[str, type] = {
     "orientations": Orientations,
     "diffusion": Diffusion,
     "intervention": Intervention,
+    "effect": AdjustedEffect,
     "variances": Variances,
     "discovery": Discovery,
     "scores": Scores,

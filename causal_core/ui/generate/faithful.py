@@ -7,7 +7,7 @@ import streamlit as st
 from causal_core.errors import counted
 from causal_core.evaluate.fidelity import Fidelity, Score
 from causal_core.generate.tasks import Check, check
-from causal_core.ui.generate.fitted import Fitted, computed
+from causal_core.ui.generate.fitted import Fitted, Source, computed, require_model
 from causal_core.ui.generate.plots import BLUE, GREY, ORANGE, axis, distributions, faded, show
 from causal_core.ui.text import plotly_safe
 
@@ -16,7 +16,8 @@ PASSING = 0.53
 CORRELATION_REACH = 0.5
 
 
-def faithful_view(fitted: Fitted) -> None:
+def faithful_view(source: Source) -> None:
+    fitted = require_model(source)
     checked: Check | None = computed(fitted.workspace, "Comparing with the data", check, fitted.model, fitted.data)
     if checked is None:
         return
@@ -24,7 +25,7 @@ def faithful_view(fitted: Fitted) -> None:
     score, pairs = st.columns(2, gap="large")
     with score:
         _score(checked.score, held_out=checked.held_out)
-        if len(names) < len(fitted.model.variables):
+        if len(names) < len(fitted.model.columns):
             st.caption(f"This check covers the {len(names)} variables with the most edges.")
     with pairs:
         _unexplained(checked.fidelity.unexplained)

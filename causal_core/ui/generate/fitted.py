@@ -9,9 +9,11 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from causal_core.data.dataset import Dataset
-from causal_core.generate.model import Model, fit_alternatives, fit_model
+from causal_core.generate.building import fit_alternatives, fit_model
+from causal_core.generate.model import Model
 from causal_core.generate.structure import MAX_ALTERNATIVES, alternative_dags
-from causal_core.graphs.graph import Graph
+from causal_core.graphs.graph import Graph, as_graph
+from causal_core.graphs.result import Result
 from causal_core.jobs.job import Task
 from causal_core.ui.components import require_data, require_run
 from causal_core.ui.job_status import job_result
@@ -23,10 +25,12 @@ PATIENCE_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
-class Fitted:
+class Source:
+    """What the page works from."""
+
     workspace: Workspace
     data: Dataset
-    model: Model
+    graph: Result | Graph
     data_number: int
 
     def key(self, name: str) -> str:
@@ -34,13 +38,26 @@ class Fitted:
         return f"generate {self.data_number} {name}"
 
 
-def choose_graph(workspace: Workspace, place: DeltaGenerator) -> Graph:
+@dataclass(frozen=True)
+class Fitted(Source):
+    model: Model
+
+
+def choose_source(workspace: Workspace, place: DeltaGenerator) -> Source:
     """The current run's graph as the user left it, or the data's true graph."""
-    truth, run = require_data(workspace).truth, workspace.project.run
-    graphs = {"True graph": truth} if truth else {}
-    if run or not truth:
-        graphs = {"Learned graph": require_run(workspace).shown.graph} | graphs
+    data, run = require_data(workspace), workspace.project.run
+    graphs: dict[str, Result | Graph] = {"True graph": data.truth} if data.truth else {}
+    if run or not data.truth:
+        run = require_run(workspace)
+        # Jobs run again when their arguments are other objects, and `shown` is a new one each time.
+        if workspace.memory.get("generate run") != (run.result, run.threshold):
+            workspace.memory.update({"generate run": (run.result, run.threshold), "generate result": run.shown})
+        graphs = {"Learned graph": workspace.memory["generate result"]} | graphs
+    earlier, number = workspace.memory.get("generate data", (data, 0))
+    workspace.memory["generate data"] = data, (number := number + (earlier is not data))
     first = next(iter(graphs))
+    if len(graphs) == 1:
+        return Source(workspace, data, graphs[first], number)
     chosen = place.container(horizontal_alignment="right").segmented_control(
         "Graph",
         list(graphs),
@@ -50,19 +67,17 @@ def choose_graph(workspace: Workspace, place: DeltaGenerator) -> Graph:
         persist_state="session",
         key=f"generate from {list(graphs)}",
     )
-    return graphs[chosen or first]
+    return Source(workspace, data, graphs[chosen or first], number)
 
 
-def require_model(workspace: Workspace, graph: Graph) -> Fitted:
-    data = require_data(workspace)
+def require_model(source: Source) -> Fitted:
+    workspace, data, graph = source.workspace, source.data, as_graph(source.graph)
     device = st.session_state.get("device", "auto")  # as chosen on the Discover page
-    share = public_key(data, "model", device, sorted(graph.edges), sorted(graph.undirected))
-    model = computed(workspace, "Fitting the model", fit_model, data, graph, device=device, share=share)
+    share = public_key(data, "model", device, sorted(graph.edges), sorted(graph.undirected), graph.hidden_links, sorted(graph.lags.items()))
+    model = computed(workspace, "Fitting the model", fit_model, data, source.graph, device=device, share=share)
     if model is None:
         st.stop()
-    earlier, number = workspace.memory.get("generate data", (data, 0))
-    workspace.memory["generate data"] = data, (number := number + (earlier is not data))
-    return Fitted(workspace, data, model, number)
+    return Fitted(workspace, data, source.graph, source.data_number, model)
 
 
 def alternatives(fitted: Fitted, causes: Collection[str]) -> tuple[Model, ...]:

@@ -8,11 +8,12 @@ import pandas as pd
 import streamlit as st
 
 from causal_core.generate.columns import Column
-from causal_core.generate.effects import what_if
+from causal_core.generate.contradictions import contradictions
+from causal_core.generate.interventions import what_if
 from causal_core.generate.model import Model
 from causal_core.generate.structure import intervened
 from causal_core.graphs.paths import reachable
-from causal_core.ui.generate.fitted import Fitted, alternatives, computed, name_open_directions
+from causal_core.ui.generate.fitted import Fitted, Source, alternatives, computed, name_open_directions, require_model
 from causal_core.ui.generate.plots import distributions
 from causal_core.ui.generate.rows import downloads
 from causal_core.ui.graph.canvas import draw_graph
@@ -25,17 +26,21 @@ DOWN_COLOURS = ("#D8EBF8", "#A3D0F0", "#62B0E6")
 SHIFT_STEPS = (0.2, 0.8)
 
 
-def what_if_view(fitted: Fitted) -> None:
+def what_if_view(source: Source) -> None:
+    fitted = require_model(source)
     controls, picture = st.columns(2, gap="medium")
     with controls:
         do = _intervention(fitted)
         if not do:
             st.info("Choose a variable to set.")
             return
-        for note in fitted.model.notes_on(do):
-            st.warning(markdown_safe(note))
+        notes, causes, warnings = fitted.model.notes_on(do), set(fitted.model.settings(do)), st.container()
         others = alternatives(fitted, do)
         answer = computed(fitted.workspace, "Intervening", what_if, fitted.model, do, others)
+        label = "Checking against the data"
+        notes += computed(fitted.workspace, label, contradictions, fitted.model, fitted.data, fitted.graph, causes) or []
+        for note in notes:
+            warnings.warning(markdown_safe(note))
         if answer is None:
             return
         _shift_table(answer.shifts, with_range=bool(others))
@@ -46,7 +51,7 @@ def what_if_view(fitted: Fitted) -> None:
         tables = {"Before": answer.before, "After": answer.after}
         distributions(fitted, tables, answer.shifts["variable"].tolist(), "before and after")
     st.subheader("Rows under this intervention", anchor=False)
-    downloads(fitted, do)
+    downloads(fitted, do, notes)
 
 
 def _intervention(fitted: Fitted) -> dict[str, Any]:
