@@ -9,6 +9,8 @@ import pytest
 import causal_core as cc
 from causal_core.data.dataset import as_dataset
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*outside the observed range")
+
 
 def survey(rows, seed=0):
     rng = np.random.default_rng(seed)
@@ -132,7 +134,10 @@ def test_any_table_on_any_dag_gives_finite_rows_of_its_own_types(seed):
     frame = pd.DataFrame({f"v{i}": odd_column(rng, rows, shared[:rows]) for i in range(5)})
     graph = cc.Graph.from_matrix(np.triu(rng.random((5, 5)) < 0.7, 1), list(frame))
     drawn = cc.fit_model(frame, graph, seed=seed).sample(300)
-    pd.testing.assert_series_equal(drawn.dtypes, frame.dtypes)
+    whole_with_gaps = [name for name, own in frame.select_dtypes(float).items() if own.hasnans and not (own % 1).any()]
+    pd.testing.assert_series_equal(
+        drawn.dtypes, frame.dtypes.mask(frame.columns.isin(whole_with_gaps), np.dtype("int64"))
+    )
     numbers = drawn.select_dtypes("number")
     assert np.isfinite(numbers).all(axis=None)
     assert (numbers.loc[:, frame[numbers.columns].min() > 0] > 0).all(axis=None)

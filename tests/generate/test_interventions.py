@@ -1,4 +1,4 @@
-"""Seeing against doing, and what open directions leave open."""
+"""What an intervention shifts, and what open directions leave open."""
 
 from itertools import product
 
@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 import causal_core as cc
-from causal_core.generate.effects import dose_response, observed_response, true_response, what_if
-from causal_core.generate.model import fit_alternatives
+from causal_core.generate.building import fit_alternatives
+from causal_core.generate.interventions import what_if
 from causal_core.generate.structure import admissible_dag, alternative_dags
 from causal_core.graphs.equivalence import cpdag
 
@@ -25,27 +25,7 @@ def model(data):
     return cc.fit_model(data, data.truth)
 
 
-def slope(curve):
-    return np.polyfit(curve["dose"], curve["mean"], 1)[0]
-
-
-def test_doing_recovers_an_effect_whose_sign_seeing_gets_wrong(data, model):
-    doing = dose_response(model, "ice", "burns")
-    assert slope(doing) == pytest.approx(-0.5, abs=0.06)
-    assert slope(true_response(model, data, "ice", "burns", [-1.0, 1.0])) == pytest.approx(-0.5)
-    assert slope(observed_response(model, data.frame, "ice", "burns")) == pytest.approx(-0.5 + 3 / 3.25, abs=0.06)
-    assert (-0.5 * doing["dose"]).between(doing["low"], doing["high"]).mean() > 0.8
-
-
-def test_the_band_is_wider_when_the_fit_had_fewer_rows(data, model):
-    def width(fitted):
-        return dose_response(fitted, "ice", "burns", doses=[2]).eval("high - low").item()
-
-    assert width(cc.fit_model(data.frame[:60], data.truth)) > 2.5 * width(model)
-
-
-def test_setting_an_effect_leaves_its_cause_flat(model):
-    assert np.ptp(dose_response(model, "burns", "heat")["mean"]) == 0
+def test_setting_an_effect_leaves_its_causes_alone(model):
     assert what_if(model, {"burns": 3}).shifts.empty
 
 
@@ -62,8 +42,6 @@ def test_categories_are_summed_up_by_shares():
     cured = rng.random(1500) < np.where(treated, 0.8, 0.3)
     frame = pd.DataFrame({"arm": np.where(treated, "drug", "placebo"), "end": np.where(cured, "cured", "ill")})
     model = cc.fit_model(frame, cc.Graph.from_edges([("arm", "end")]))
-    curve = dose_response(model, "arm", "end", category="cured").set_index("dose")["mean"]
-    assert curve.to_dict() == pytest.approx({"drug": 0.8, "placebo": 0.3}, abs=0.05)
     shift = what_if(model, {"arm": "drug"}).shifts.iloc[0]
     assert (shift["category"], shift["after"]) == ("cured", pytest.approx(0.8, abs=0.05))
 
