@@ -1,6 +1,6 @@
 """The figures of docs/generate.md.
 
-python -m benchmarks.generate simulator|peer|speed|slider|memory|band [--seeds 5]
+python -m benchmarks.generate simulator|peer|speed|slider|memory [--seeds 5]
 
 `peer` needs DoWhy, and the public data sets beside the checkout.
 """
@@ -8,6 +8,7 @@ python -m benchmarks.generate simulator|peer|speed|slider|memory|band [--seeds 5
 import argparse
 import itertools
 import pickle
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ import pandas as pd
 import causal_core as cc
 from benchmarks.yardstick import DATA, fresh_seeds, peak_gb, timed
 from causal_core.evaluate.fidelity import two_sample_score
-from causal_core.generate.effects import dose_response, true_response, what_if
+from causal_core.generate.interventions import what_if
 from causal_core.graphs.paths import reachable
 from causal_core.simulation.mechanisms import MECHANISMS
 from causal_core.simulation.noise import NOISES
@@ -86,9 +87,8 @@ def speed(options):
         (model, fit), (cause,) = timed(cc.fit_model, data, data.truth), widest_causes(data.truth, 1)
         draw = timed(model.sample, 10_000)[1]
         slider = timed(what_if, model, {cause: data.frame[cause].iloc[0]})[1]
-        curve = timed(dose_response, model, cause, data.truth.layers()[-1][0])[1]
         megabytes = len(pickle.dumps(model)) / 1e6
-        rows.append({"fit": fit, "10,000 rows": draw, "what if": slider, "curve": curve, "model MB": megabytes})
+        rows.append({"fit": fit, "10,000 rows": draw, "what if": slider, "model MB": megabytes})
     print(pd.DataFrame(rows).agg(["median", "max"]).round(3))
 
 
@@ -126,25 +126,12 @@ def memory(options):
     print(f"{seconds:.1f} s, peak {peak_gb():.2f} GB")
 
 
-def band(options):
-    """How often the 95% band of a dose-response curve holds the simulator's curve."""
-    rows = []
-    for mechanism, seed in itertools.product(MECHANISMS, options.seeds):
-        data = cc.simulate(variables=8, mechanism=mechanism, rows=500, seed=seed)
-        model = cc.fit_model(data, data.truth)
-        for cause in widest_causes(data.truth, 2):
-            effect = min(reachable(data.truth.children, [cause]))
-            curve = dose_response(model, cause, effect)
-            truth = true_response(model, data, cause, effect, curve["dose"].tolist())["mean"]
-            rows.append({"mechanism": mechanism, "covered": truth.between(curve["low"], curve["high"]).mean()})
-    print(pd.DataFrame(rows).pivot_table("covered", "mechanism", margins=True).round(2))
-
-
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (simulator, peer, speed, slider, memory, band)}
+    parts = {part.__name__: part for part in (simulator, peer, speed, slider, memory)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("--seeds", type=int, default=5)
     options = parser.parse_args()
+    warnings.simplefilter("ignore")
     options.seeds = fresh_seeds(options.seeds)
     parts[options.part](options)

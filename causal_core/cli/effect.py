@@ -43,8 +43,18 @@ def effect(
     with progress_report() as progress:
         given = cc.read_graph(graph) if graph else cc.discover(data, seed=seed, knowledge=known, progress=progress)
     answer = cc.effect(
-        data, given, treatment, outcome, among=among, values=values, category=category, lag=lag,
-        before=before or (), after=after or (), knowledge=known if graph else None, seed=seed,
+        data,
+        given,
+        treatment,
+        outcome,
+        among=among,
+        values=values,
+        category=category,
+        lag=lag,
+        before=before or (),
+        after=after or (),
+        knowledge=known if graph else None,
+        seed=seed,
     )
     say([*given.notes, *answer.notes])
     if curve:

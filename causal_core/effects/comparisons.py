@@ -10,8 +10,8 @@ import pandas as pd
 from causal_core.data.dataset import Dataset
 from causal_core.effects.answer import Effect
 from causal_core.effects.effect import effect
-from causal_core.graphs.graph import GraphLike
 from causal_core.effects.question import Question, ask
+from causal_core.graphs.graph import GraphLike
 from causal_core.simulation.scenario import simulate
 
 BINS = 10

@@ -20,7 +20,15 @@ LEANING = 0.6
 class Order:
     """The graph within one time step, with the treatment before the outcome and the knowledge applied."""
 
-    def __init__(self, graph: Graph, knowledge: Knowledge, treatment: str, outcome: str, before: frozenset[str], after: frozenset[str]) -> None:
+    def __init__(
+        self,
+        graph: Graph,
+        knowledge: Knowledge,
+        treatment: str,
+        outcome: str,
+        before: frozenset[str],
+        after: frozenset[str],
+    ) -> None:
         self.graph, self.treatment, self.outcome = graph, treatment, outcome
         self.notes: list[str] = []
         earlier, later = _tiers_around(knowledge, treatment, outcome)
@@ -77,7 +85,12 @@ class Order:
             return 2 if name in self.later or name == self.outcome else None
 
         start, end = side(source), side(target)
-        if start is not None and end is not None and start != end and {source, target} != {self.treatment, self.outcome}:
+        if (
+            start is not None
+            and end is not None
+            and start != end
+            and {source, target} != {self.treatment, self.outcome}
+        ):
             return start < end
         return knowledge.allows(source, target) and (target, source) not in knowledge.required
 

@@ -39,7 +39,10 @@ class Roles:
         causal = {(a, b) for a, b in graph.edges if a in self.moved and b in self.to_outcome}
         blocked = {(a, b) for a, b in graph.edges if a in self.from_common and b in leading and a not in self.moved}
         return Paths(
-            graph=graph, outcome=self.order.outcome, causal=frozenset(causal), blocked=frozenset(blocked - {(treatment, self.order.outcome)})
+            graph=graph,
+            outcome=self.order.outcome,
+            causal=frozenset(causal),
+            blocked=frozenset(blocked - {(treatment, self.order.outcome)}),
         )
 
     def table(self, variables: Sequence[str]) -> pd.DataFrame:

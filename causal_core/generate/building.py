@@ -76,7 +76,9 @@ def fit_alternatives(
     for done, other in enumerate(dags):
         progress(Progress(done / len(dags), f"Direction {done + 1} of {len(dags)}"))
         dag = replace(other, hidden=model.graph.hidden)
-        changed = {name: own for name, own in _families(dag, table).items() if own != before[name] and name in model.variables}
+        changed = {
+            name: own for name, own in _families(dag, table).items() if own != before[name] and name in model.variables
+        }
         refitted = fit_variables(table, changed, model.seed, model.device, ignore_progress)
         models.append(replace(model, graph=dag, variables={**model.variables, **refitted}))
     return models
@@ -99,7 +101,11 @@ def _with_rules(
     for cause, children in given.subgraph(names).hidden.items():
         acted_on = [part for child in children for part in (derived[child].parents if child in derived else [child])]
         hidden[cause] = tuple(name for name in dict.fromkeys(acted_on) if name not in derived)
-    return Graph(tuple(names), edges, lines, hidden={cause: own for cause, own in hidden.items() if own}), derived, bounds
+    return (
+        Graph(tuple(names), edges, lines, hidden={cause: own for cause, own in hidden.items() if own}),
+        derived,
+        bounds,
+    )
 
 
 def _with_condition(dag: Graph, table: TrainingData) -> tuple[tuple[str, str], ...]:
@@ -124,7 +130,9 @@ def _fit_perturbed(
 ) -> dict[int, dict[str, Variable]]:
     fitted = {}
     for code, targets in conditions.targets.items():
-        own = {name: [parent for parent in families[name] if parent != CONDITION] for name in targets if name in families}
+        own = {
+            name: [parent for parent in families[name] if parent != CONDITION] for name in targets if name in families
+        }
         within = replace(table, skipped=dict.fromkeys(own, table.values[CONDITION] != code))
         fitted[code] = fit_variables(within, own, seed, device, ignore_progress)
     return fitted

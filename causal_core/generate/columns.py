@@ -181,7 +181,11 @@ def _generated_dtype(column: pd.Series, categories: pd.Index | None) -> Any:
     """The column's own, unless only gaps or the file's spelling kept it from being whole numbers or booleans."""
     if isinstance(column.dtype, pd.SparseDtype):
         return column.dtype.subtype
-    if column.dtype.kind == "f" and column.hasnans and ((known := column.dropna()) == known.round().clip(-2.0**53, 2.0**53)).all():
+    if (
+        column.dtype.kind == "f"
+        and column.hasnans
+        and ((known := column.dropna()) == known.round().clip(-(2.0**53), 2.0**53)).all()
+    ):
         return np.dtype(np.int64)
     spelled = set() if categories is None else {str(category).lower() for category in categories}
     return np.dtype(bool) if spelled == {"true", "false"} else column.dtype

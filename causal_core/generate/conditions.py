@@ -36,7 +36,11 @@ class Conditions:
         usual = groups.codes[perturbed.controls] if perturbed and perturbed.controls.any() else groups.codes
         targets = {}
         for code in range(len(groups.labels)) if perturbed else ():
-            sets = [set(perturbed.sets[at]) for at in np.unique(perturbed.codes[groups.codes == code])] if perturbed else []
+            sets = (
+                [set(perturbed.sets[at]) for at in np.unique(perturbed.codes[groups.codes == code])]
+                if perturbed
+                else []
+            )
             if always := set(data.variables).intersection(*sets):
                 targets[code] = tuple(sorted(always))
         return cls(

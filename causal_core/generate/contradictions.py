@@ -49,7 +49,9 @@ def _outcomes(model: Model, data: Dataset, graph: GraphLike, cause: str, causes:
     if cause in model.derived:
         return []
     earlier = reachable(dag.with_edges(set(dag.edges) - dag.undirected).parents, [cause])
-    names = [name for name in dag.nodes if name not in {*causes, *earlier, *model.derived} and knowledge.allows(cause, name)]
+    names = [
+        name for name in dag.nodes if name not in {*causes, *earlier, *model.derived} and knowledge.allows(cause, name)
+    ]
     later = reachable(dag.children, [cause]) | {name for name in names if not knowledge.allows(name, cause)}
 
     def ranks(name: str) -> np.ndarray:
@@ -73,7 +75,9 @@ def _disagreement(model: Model, analysis: Analysis, level: float) -> list[str]:
     answer = analysis.answer()
     if answer.low <= generated <= answer.high:
         return []
-    shown = f"change it by {answer.rounded(generated)}" if has_path else "show no change, as their graph has no such path"
+    shown = (
+        f"change it by {answer.rounded(generated)}" if has_path else "show no change, as their graph has no such path"
+    )
     return [f"These rows contradict the data, if {cause} came before {outcome}. {answer} The rows {shown}."]
 
 

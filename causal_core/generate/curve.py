@@ -40,9 +40,7 @@ class Curve:
         return self.noise.to_scores((self.scale.apply(values) - centre) / (self.unit * np.exp(log_spread)))
 
 
-def fit_curve(
-    design: np.ndarray, values: np.ndarray, prior: Prior, terms: np.ndarray
-) -> tuple[Curve, np.ndarray]:
+def fit_curve(design: np.ndarray, values: np.ndarray, prior: Prior, terms: np.ndarray) -> tuple[Curve, np.ndarray]:
     """The curve and the rows' normal scores. Skewed values are also tried on a log scale, and the likelier fit wins."""
     scales = [Scale.of(values), *([Scale.of(values, log=True)] if is_skewed(values) else [])]
     if len(design) == 1:

@@ -64,7 +64,11 @@ def find_derived(table: TrainingData, graph: Pdag) -> dict[str, Formula | Recodi
 
 def _formulas(table: TrainingData, graph: Pdag) -> dict[str, Formula | Recoding]:
     columns, found = table.columns, dict[str, Formula | Recoding]()
-    amounts = {name: columns[name].amounts(table.values[name][:CHECKED_ROWS]) for name in sorted(columns) if columns[name].has_amounts}
+    amounts = {
+        name: columns[name].amounts(table.values[name][:CHECKED_ROWS])
+        for name in sorted(columns)
+        if columns[name].has_amounts
+    }
     complete, names = np.ones(min(table.rows, CHECKED_ROWS), bool), list[str]()
     for name in sorted(amounts, key=lambda name: np.isnan(amounts[name]).sum()):
         if (known := complete & ~np.isnan(amounts[name])).sum() > len(names) + SPARE_ROWS:
@@ -74,7 +78,9 @@ def _formulas(table: TrainingData, graph: Pdag) -> dict[str, Formula | Recoding]
     def stacked(names: Sequence[str]) -> np.ndarray:
         return np.column_stack([amounts[name][complete] for name in names])
 
-    while len(names) > 1 and (identity := first_identity(stacked(names), np.array([columns[name].step for name in names]))):
+    while len(names) > 1 and (
+        identity := first_identity(stacked(names), np.array([columns[name].step for name in names]))
+    ):
         members = dict(zip((names[at] for at in identity.columns), identity.shares.round(2), strict=True))
         name = _most_derived(graph, columns, members)
         names.remove(name or max(members))
@@ -82,7 +88,9 @@ def _formulas(table: TrainingData, graph: Pdag) -> dict[str, Formula | Recoding]
             parts, own = [other for other in members if other != name], amounts[name][complete]
             weights = least_squares(own, stacked(parts))[0]
             constant = float((own - stacked(parts) @ weights).mean())
-            found[name] = Formula(column=columns[name], parts=[columns[part] for part in parts], weights=weights, constant=constant)
+            found[name] = Formula(
+                column=columns[name], parts=[columns[part] for part in parts], weights=weights, constant=constant
+            )
             _derive(graph, name, parts)
     return found
 
@@ -99,7 +107,11 @@ def _recodings(table: TrainingData, graph: Pdag) -> dict[str, Formula | Recoding
         positions[both[0].astype(int)] = both[1]
         # Two rare categories can meet by chance.
         agree = (positions[both[0].astype(int)] == both[1]).all() and (np.sort(positions) == np.arange(size)).all()
-        if agree and both.shape[1] - np.bincount(both[0].astype(int)).max() >= SPARE_ROWS and _most_derived(graph, columns, {a: 1, b: 1}) == b:
+        if (
+            agree
+            and both.shape[1] - np.bincount(both[0].astype(int)).max() >= SPARE_ROWS
+            and _most_derived(graph, columns, {a: 1, b: 1}) == b
+        ):
             found[b] = Recoding(parents=(a,), positions=positions)
             _derive(graph, b, [a])
     return found

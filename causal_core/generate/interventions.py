@@ -7,12 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from causal_core.data.dataset import Dataset
 from causal_core.generate.columns import Column
 from causal_core.generate.model import Model
 from causal_core.generate.structure import intervened
 from causal_core.graphs.paths import reachable
-from causal_core.simulation.scenario import simulate
 
 ROWS = 4_000
 

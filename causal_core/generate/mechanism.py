@@ -66,9 +66,11 @@ class Mechanism:
         curve, body = self.curve, self.column.body
         numbers = body.restore(curve.values(outlook.centre, outlook.log_spread, scores))
         if (outside := (numbers < low) | (numbers > high)).any():
-            # Cutting them off would pile rows up at the bound. They get another score, from the stretch that is allowed.
+            # Cutting them off would pile rows up at the bound. They get a new score from the allowed stretch.
             given = outlook.centre[outside], outlook.log_spread[outside]
-            start, end = (ndtr(curve.scores(*given, np.broadcast_to(bound, outside.shape)[outside])) for bound in (low, high))
+            start, end = (
+                ndtr(curve.scores(*given, np.broadcast_to(bound, outside.shape)[outside])) for bound in (low, high)
+            )
             again = ndtri(start + (end - start) * (1e4 * scores[outside] % 1))
             numbers[outside] = body.restore(curve.values(*given, again))
         values = np.where(picked < len(self.odds), np.append(self.column.atoms, 0)[picked], numbers)

@@ -113,7 +113,9 @@ class Model:
             raise InputError('"do" must map variables to values, such as {"dose": 2.5}.')
         spelled = match_names(map(str, do or {}), list(self.columns))
         columns = [self.column(spelled.get(str(name), name)) for name in do or {}]
-        settings = {column.name: column.parse(value) for column, value in zip(columns, (do or {}).values(), strict=True)}
+        settings = {
+            column.name: column.parse(value) for column, value in zip(columns, (do or {}).values(), strict=True)
+        }
         for name, rule in self.derived.items():
             if name in settings and (source := rule.source_of(settings[name])) is not None:
                 settings.setdefault(rule.parents[0], source)
@@ -142,7 +144,9 @@ class Model:
             self._contradictions[causes] = contradictions(self, *self.source, causes)
         return notes + self._contradictions.get(frozenset(settings), [])
 
-    def draw_some(self, names: Collection[str], rows: int, settings: Mapping[str, float], seed: int) -> dict[str, np.ndarray]:
+    def draw_some(
+        self, names: Collection[str], rows: int, settings: Mapping[str, float], seed: int
+    ) -> dict[str, np.ndarray]:
         """These variables and their ancestors, which is faster than all."""
         needed = {*names, *reachable(self._whole_graph.parents, names)}
         return self.draw(rows, settings, np.random.default_rng(seed), only=needed)
@@ -188,7 +192,9 @@ class Model:
                 if name in fixed:
                     drawn[name] = fixed[name]
                 elif name in random:
-                    drawn[name] = random[name].mechanism.values(outlooks[name], scores[name], *self.bounds.of(name, drawn))
+                    drawn[name] = random[name].mechanism.values(
+                        outlooks[name], scores[name], *self.bounds.of(name, drawn)
+                    )
                 else:
                     drawn[name] = self.derived[name].values(inputs(self.derived[name].parents))
         return drawn
@@ -214,5 +220,3 @@ class Model:
             denoised = denoise(list(networks.values()), contexts, noise, full_seed)
             scores.update(zip(networks, denoised.astype(float), strict=True))
         return scores
-
-

@@ -63,5 +63,7 @@ def _keeps_colliders(dag: Graph, pattern: Pdag) -> bool:
 def intervened(dag: Graph, causes: Collection[str]) -> Graph:
     """The graph without the edges into the variables that are set."""
     edges = tuple(edge for edge in dag.edges if edge[1] not in causes)
-    hidden = {cause: tuple(child for child in children if child not in causes) for cause, children in dag.hidden.items()}
+    hidden = {
+        cause: tuple(child for child in children if child not in causes) for cause, children in dag.hidden.items()
+    }
     return replace(dag.with_edges(edges), hidden=hidden)

@@ -8,11 +8,10 @@ import numpy as np
 import pandas as pd
 
 from causal_core.data.dataset import Dataset
+from causal_core.data.design import perturbations
 from causal_core.evaluate.fidelity import Fidelity, Score, assess, two_sample_score
 from causal_core.generate.building import fit_model
 from causal_core.generate.model import BLOCK_ROWS, Model
-from causal_core.graphs.graph import GraphLike
-from causal_core.data.design import perturbations
 from causal_core.generate.training_data import MIN_ROWS, modelled_frame
 from causal_core.io.export import csv_bytes, parquet_bytes
 from causal_core.jobs.progress import OnProgress, Progress, ignore_progress
@@ -58,7 +57,9 @@ def check(model: Model, data: Dataset, progress: OnProgress = ignore_progress) -
     real = rows[names][:CHECKED_ROWS]
     for name in generated.select_dtypes(bool):  # TRUE and FALSE were read as text.
         column = model.column(name)
-        real[name] = column.decode(np.nan_to_num(column.encode(real[name]))).set_axis(real.index).mask(real[name].isna())
+        real[name] = (
+            column.decode(np.nan_to_num(column.encode(real[name]))).set_axis(real.index).mask(real[name].isna())
+        )
 
     # A model that had memorised its rows would pass against them, so a twin is scored on rows that it never saw.
     held = min(len(rows) // 3, MOST_HELD_OUT)

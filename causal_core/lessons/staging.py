@@ -35,7 +35,8 @@ class Staging:
 
     def data(self, panel: Panel | None = None) -> Dataset:
         layers = [self.lesson.scenario, *(choice.get("scenario", {}) for choice in self._chosen)]
-        layers += [panel.scenario] if panel else []
+        if panel:  # A real table owes nothing to the lesson's simulation.
+            layers = [panel.scenario] if "example" in panel.scenario else [*layers, panel.scenario]
         return _load(self._filled({name: value for layer in layers for name, value in layer.items()}))
 
     def exhibits(self) -> dict[str, tuple[Exhibit, Dataset]]:

@@ -70,9 +70,7 @@ def fit_least_squares(
     return posterior.finish()
 
 
-def fit_logistic(
-    design: np.ndarray, hits: np.ndarray, prior: Prior, settled: float = 0.0
-) -> RidgeFit:
+def fit_logistic(design: np.ndarray, hits: np.ndarray, prior: Prior, settled: float = 0.0) -> RidgeFit:
     """The log-odds of `hits`, by iteratively reweighted least squares. It stops once they move less than `settled`."""
     logit = np.zeros(len(hits))
     for _ in range(NEWTON_ROUNDS):

@@ -34,6 +34,7 @@ def _card(workspace: Workspace, example: Example, *, first: bool) -> None:
     label = f"Run {METHODS[example.method].label}"
     if st.button(label, key=f"example {example.key}", type="primary" if first else "secondary"):
         workspace.use_data(load_example(example.key))
+        workspace.project.knowledge = workspace.project.knowledge or example.knowledge
         workspace.discover({example.method: {}})
         st.session_state["awaiting graph"] = True
         go_to("discover", method=example.method)

@@ -24,8 +24,16 @@ class AdjustedEffect:
         if found.is_dose:
             plain = np.polyfit(seeing["dose"], seeing["mean"], 1)[0]
         series = [
-            Series(name, curve["dose"].tolist() if found.is_dose else list(map(str, curve["dose"])), curve["mean"].tolist(), "line" if found.is_dose else "bars", colour)
+            Series(
+                name,
+                curve["dose"].tolist() if found.is_dose else list(map(str, curve["dose"])),
+                curve["mean"].tolist(),
+                "line" if found.is_dose else "bars",
+                colour,
+            )
             for name, curve, colour in (("Seeing", seeing, 5), ("Doing", doing, 2))
         ]
         numbers = {"seeing": float(plain), "doing": answer.estimate, "low": answer.low, "high": answer.high}
-        return Finding(Plot(self.cause, f"Mean {self.effect}", series), numbers | {"hidden": round(100 * answer.robustness)})
+        return Finding(
+            Plot(self.cause, f"Mean {self.effect}", series), numbers | {"hidden": round(100 * answer.robustness)}
+        )

@@ -58,13 +58,17 @@ def _pair(source: Source, knowledge: Knowledge) -> Edge:
     """At first the two that end the tiers, or else a pair for which adjusting matters."""
     names = source.data.variables
     graph = as_graph(source.graph).subgraph(names)
-    tiers = (knowledge or (isinstance(source.graph, Result) and source.graph.knowledge) or Knowledge()).within(names).tiers
+    tiers = (
+        (knowledge or (isinstance(source.graph, Result) and source.graph.knowledge) or Knowledge()).within(names).tiers
+    )
     ends = [tier[0] for tier in tiers[-2:] if len(tier) == 1]
     first_treatment, first_outcome = ends if len(ends) == 2 else _telling_pair(graph)
     treatment = _choose(source, "Treatment", names, first_treatment)
     others = [name for name in names if name != treatment]
     likely = [first_outcome] if treatment == first_treatment else graph.children[treatment]
-    return treatment, _choose(source, "Outcome", others, next(name for name in (*likely, *others) if name in others), treatment)
+    return treatment, _choose(
+        source, "Outcome", others, next(name for name in (*likely, *others) if name in others), treatment
+    )
 
 
 def _options(source: Source, treatment: str, outcome: str) -> dict[str, Any]:
@@ -91,7 +95,9 @@ def _sides(source: Source, treatment: str, outcome: str) -> dict[str, list[str]]
     others, sides = [name for name in source.data.variables if name not in (treatment, outcome)], {}
     for side in ("before", "after"):
         key = source.key(f"{side} {treatment} {outcome}")
-        sides[side] = st.multiselect(markdown_safe(f"Came {side} {treatment}"), others, key=key, persist_state="session")
+        sides[side] = st.multiselect(
+            markdown_safe(f"Came {side} {treatment}"), others, key=key, persist_state="session"
+        )
     return sides
 
 
@@ -116,4 +122,8 @@ def _telling_pair(graph: Graph) -> Edge:
         shared = reachable(graph.parents, [cause]) & (others | reachable(graph.parents, others))
         return edge not in graph.undirected, len(shared) + 3 * len(others.intersection(graph.parents[cause]))
 
-    return max(graph.same_step().edges[:EDGES_CONSIDERED] or graph.edges[:1], key=interest, default=(graph.nodes[0], graph.nodes[1]))
+    return max(
+        graph.same_step().edges[:EDGES_CONSIDERED] or graph.edges[:1],
+        key=interest,
+        default=(graph.nodes[0], graph.nodes[1]),
+    )

@@ -89,8 +89,13 @@ def response_plot(found: Comparison) -> None:
     likeliest, *others = (curve for _, curve in answer.curve.groupby("assumes", sort=False))
     doing = line(likeliest, "Doing" if answer.knowable else "Adjusted as far as possible", BLUE)
     edge = {"x": doing["x"], "mode": "lines", "line": {"width": 0}, "showlegend": False, "hoverinfo": "skip"}
-    band = [edge | {"y": likeliest["low"]}, edge | {"y": likeliest["high"], "fill": "tonexty", "fillcolor": faded(BLUE, 0.2)}]
-    bars = {"error_y": {"array": likeliest["high"] - likeliest["mean"], "arrayminus": likeliest["mean"] - likeliest["low"]}}
+    band = [
+        edge | {"y": likeliest["low"]},
+        edge | {"y": likeliest["high"], "fill": "tonexty", "fillcolor": faded(BLUE, 0.2)},
+    ]
+    bars = {
+        "error_y": {"array": likeliest["high"] - likeliest["mean"], "arrayminus": likeliest["mean"] - likeliest["low"]}
+    }
     traces = [*band, doing] if smooth else [doing | bars]
     traces.append(line(found.seeing, "Seeing", ORANGE, "dot", 2) | {"mode": "lines+markers"})
     if found.truth is not None:
@@ -99,5 +104,11 @@ def response_plot(found: Comparison) -> None:
         traces.append(line(curve, f"If {curve['assumes'].iloc[0]}", colour, dash, 2))
     across = {"title": {"text": plotly_safe(answer.treatment)}, "type": "linear" if smooth else "category"}
     measure = answer.measure.removeprefix("the ")
-    show(traces, "dose", HEIGHT + 30, xaxis=across, yaxis={"title": {"text": plotly_safe(measure[0].upper() + measure[1:])}})
-    st.caption("**Doing**: had all been given that value, with its 95% interval. **Seeing**: the rows that happened to have it.")
+    show(
+        traces,
+        "dose",
+        HEIGHT + 30,
+        xaxis=across,
+        yaxis={"title": {"text": plotly_safe(measure[0].upper() + measure[1:])}},
+    )
+    st.caption("**Doing**: had all been given that value, with its 95% interval. **Seeing**: the rows that had it.")

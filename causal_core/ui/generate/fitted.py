@@ -73,7 +73,15 @@ def choose_source(workspace: Workspace, place: DeltaGenerator) -> Source:
 def require_model(source: Source) -> Fitted:
     workspace, data, graph = source.workspace, source.data, as_graph(source.graph)
     device = st.session_state.get("device", "auto")  # as chosen on the Discover page
-    share = public_key(data, "model", device, sorted(graph.edges), sorted(graph.undirected), graph.hidden_links, sorted(graph.lags.items()))
+    share = public_key(
+        data,
+        "model",
+        device,
+        sorted(graph.edges),
+        sorted(graph.undirected),
+        graph.hidden_links,
+        sorted(graph.lags.items()),
+    )
     model = computed(workspace, "Fitting the model", fit_model, data, source.graph, device=device, share=share)
     if model is None:
         st.stop()

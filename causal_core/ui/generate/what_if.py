@@ -38,7 +38,9 @@ def what_if_view(source: Source) -> None:
         others = alternatives(fitted, do)
         answer = computed(fitted.workspace, "Intervening", what_if, fitted.model, do, others)
         label = "Checking against the data"
-        notes += computed(fitted.workspace, label, contradictions, fitted.model, fitted.data, fitted.graph, causes) or []
+        notes += (
+            computed(fitted.workspace, label, contradictions, fitted.model, fitted.data, fitted.graph, causes) or []
+        )
         for note in notes:
             warnings.warning(markdown_safe(note))
         if answer is None:
