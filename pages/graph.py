@@ -3,6 +3,7 @@
 import streamlit as st
 
 from causal_core.ui.components import require_run
+from causal_core.ui.generate.shortcut import effect_button
 from causal_core.ui.graph.controls import headline, view_controls
 from causal_core.ui.graph.evidence import evidence_sections
 from causal_core.ui.graph.export import export_menu
@@ -33,6 +34,7 @@ with left:
         list_differences(state, scene)
     if state.selected or not view.other:
         inspector(state, review, scene)
+    effect_button(state.selected, run.data.variables)
 with right:
     confidence_card(run, review)
 

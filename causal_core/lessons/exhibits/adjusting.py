@@ -34,6 +34,4 @@ class AdjustedEffect:
             for name, curve, colour in (("Seeing", seeing, 5), ("Doing", doing, 2))
         ]
         numbers = {"seeing": float(plain), "doing": answer.estimate, "low": answer.low, "high": answer.high}
-        return Finding(
-            Plot(self.cause, f"Mean {self.effect}", series), numbers | {"hidden": round(100 * answer.robustness)}
-        )
+        return Finding(Plot(self.cause, f"Mean {self.effect}", series), numbers)

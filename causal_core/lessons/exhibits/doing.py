@@ -21,7 +21,7 @@ class Intervention:
 
     def measure(self, data: Dataset) -> Finding:
         """Three slopes: in the data, in a real experiment on the simulator, and from a model on the true graph."""
-        from causal_core.generate.model import fit_model
+        from causal_core.generate.building import fit_model
 
         cause, effect = numbers(data, [self.cause, self.effect]).T
         model = fit_model(data, true_graph(data))
