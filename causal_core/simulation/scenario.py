@@ -53,12 +53,16 @@ def simulate(
     scenario = Scenario(**settings)
     if scenario.everyday_columns and (scenario.standardise or scenario.mechanism == "discrete"):
         raise InputError('Everyday columns have their own scales. Turn off standardising and the mechanism "discrete".')
-    own_edges = None if named else _edge_rows(graph)
+    if not isinstance(graph, Sequence):
+        hidden, graph = [*hidden, *as_graph(graph).hidden], as_graph(graph).with_hidden_nodes()
+    own_edges = None if named else _edge_rows(graph, weighted=scenario.mechanism == "linear")
     drawn = _random_graph(scenario) if own_edges is None else _own_graph(graph, own_edges, nodes)
     _check_variables(drawn, scenario, hidden)
     fixed = _check_intervention(do or {}, drawn, scenario)
 
     system, notes = _system(scenario, drawn, own_edges or [])
+    if isinstance(graph, Graph) and graph.weights and scenario.mechanism != "linear":
+        notes.append("The edges' weights were not used, because only linear effects have them.")
     system = system.with_noise_scales(scales := _check_scales(noise_scales or {}, drawn))
     truth = hide(system.graph, [*hidden, *system.graph.nodes[len(drawn.nodes) :]])
     frame = _measure(system, scenario, truth, fixed, notes)
@@ -80,8 +84,9 @@ def simulate(
     )
 
 
-def _edge_rows(graph: Any) -> list[list[Any]]:
-    rows = graph if isinstance(graph, Sequence) else as_graph(graph).edges
+def _edge_rows(graph: Any, weighted: bool) -> list[list[Any]]:
+    weights = graph.weights if isinstance(graph, Graph) and weighted else {}
+    rows = [(*e, weights[e]) if e in weights else e for e in graph.edges] if isinstance(graph, Graph) else graph
     for row in rows:
         if isinstance(row, str) or len(row) not in (2, 3) or not all(_is_finite(weight) for weight in row[2:]):
             raise InputError(f"The edge {row} must be a source, a target and, if you like, a weight.")

@@ -67,7 +67,7 @@ def _flipped(graph: Graph) -> Graph:
     kept = set(graph.hidden_links)
     facts: dict[str, Any] = {
         fact: {edge if edge in kept else edge[::-1]: value for edge, value in getattr(graph, fact).items()}
-        for fact in ("lags", "signs", "confidence", "direction")
+        for fact in ("lags", "signs", "confidence", "direction", "weights")
     }
     return replace(
         graph,

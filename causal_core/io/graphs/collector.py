@@ -114,6 +114,7 @@ class Collector:
             signs={edge: sign for edge, sign in self.facts["sign"].items() if sign},
             confidence=self.facts["confidence"],
             direction=self.facts["direction"],
+            weights=self.facts["weight"],
         )
         graph = hide(graph, [*self.latent, *shared]) if self.latent or shared else graph
         notes = [f"Read {counted(len(graph.edges), 'edge')} from {reading}.", *remarks]

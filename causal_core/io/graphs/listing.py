@@ -49,5 +49,6 @@ def _edge_table(graph: Graph) -> pd.DataFrame:
         "direction": graph.direction and [graph.direction.get(edge) for edge in edges],
         "sign": graph.signs and [graph.signs.get(edge, 0) for edge in edges],
         "lag": graph.lags and [lag for _, lag in listed],
+        "weight": graph.weights and [graph.weights.get(edge) for edge in edges],
     }
     return table.assign(**{fact: values for fact, values in facts.items() if isinstance(values, list)})

@@ -57,6 +57,29 @@ def test_a_file_means_what_its_tool_means_by_it(text):
     assert spelled(parse_graph(text)) == READINGS[text]
 
 
+@pytest.mark.parametrize(
+    "text", ["Rain -> Wet {}", "Rain -> Wet, {}", "Rain -> Wet ({})", "Rain > Wet: {}", "Rain, Wet, {}", "Rain Wet {}"]
+)
+def test_a_number_after_a_typed_edge_is_its_weight(text):
+    graph = parse_graph(text.format(-0.8))
+    assert graph.nodes == ("Rain", "Wet")
+    assert (graph.weights, graph.signs) == ({("Rain", "Wet"): -0.8}, {("Rain", "Wet"): -1})
+
+
+def test_a_number_in_a_name_stays_there_and_a_doubt_is_put_to_the_user():
+    assert parse_graph('Gene 1 -> Gene 2\nGene 1 -> "PM 2.5"').nodes == ("Gene 1", "Gene 2", "PM 2.5")
+    assert parse_graph("a -> b 2\nb -> c, 3").weights == {("a", "b"): 2, ("b", "c"): 3}
+    with pytest.raises(cc.InputError, match="weight or part of a name"):
+        parse_graph("age -> week 4")
+
+
+def test_the_simulator_uses_typed_weights_and_hidden_causes():
+    data = cc.simulate(parse_graph("A, B, 5"), rows=2000, standardise=False).frame
+    assert data.cov()["A"]["B"] / data["A"].var() == pytest.approx(5, abs=0.2)
+    data = cc.simulate(parse_graph("A <-> B"))
+    assert list(data.frame) == ["A", "B"] and list(data.truth.hidden.values()) == [("A", "B")]
+
+
 def test_a_truth_may_have_lags_and_signs():
     graph = parse_graph("source,target,lag\na,b,0\na,b,1\nb,a,1\nb,c,0")
     assert graph.edges == (("a", "b"), ("b", "a"), ("b", "c"))
