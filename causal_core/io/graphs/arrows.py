@@ -10,7 +10,8 @@ from causal_core.io.graphs.tables import names_the_ends
 
 # Dashes and a leading "o" also occur inside names, so those arrows need a space on both sides.
 _ARROW = re.compile(r"((?<=\s)(?:o->|<-o|o-o|o--|--o|--?\||---?|–|—)(?=\s)|<--?>|<--?|--?>|=>|[→⟶←↔])")
-_BARE_ARROW = re.compile(r"(?<=[^\s<>])\s*([<>])(?![=<>]|\s*\d+\s*[,;\t])")
+_BARE_ARROW = re.compile(r"(?<=[^\s<>])\s*([<>])(?![=<>]|(?<=[^\d\s].)\d|\s*\d+\s*[,;\t])")
+"""The ">" of "Rain > Wet", but not that of a name such as "BMI>30"."""
 _BETWEEN = re.compile(r"\s*([,;\t])\s*")
 _WEIGHT = re.compile(r"(.*?[^\s,;:=(\[])([\s,;:=(\[]+)([-+−]?(?:\d+[.,]\d+|\d+\.?|\.\d+)(?:[eE][-+]?\d+)?)[)\]]?")
 _TETRAD_NODES = re.compile(r"^graph nodes:?\s*?^(.*)$", re.IGNORECASE | re.MULTILINE)
@@ -43,7 +44,8 @@ def looks_like(text: str) -> bool:
         return not (is_title and len(" ".join(arrowed[0]).split()) > 4)
     names = {name for row in rows for name in row[::2]}
     spaced = any(_spaced_pair(line, names) for line in plain if not _BETWEEN.search(line))
-    return len({row[1] for row in rows}) + spaced > 1
+    weighted = any(row[1] == "," and re.search(r" -?\d*\.\d+$", row[2]) for row in rows)
+    return weighted or len({row[1] for row in rows}) + spaced > 1
 
 
 def parse(text: str) -> Graph:

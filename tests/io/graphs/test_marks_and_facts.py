@@ -43,6 +43,8 @@ READINGS = {
     "Rain > Wet\nWet>Slip": "Rain>Wet Wet>Slip",
     "a -> b\nb, c\nc d\nd;e\ne\tf": "a>b b>c c>d d>e e>f",
     "a, b\nb c\nc;d": "a>b b>c c>d",
+    "BMI>30 y\ny z": "BMI>30>y y>z",
+    "a,b\nb,c 0.5": "a>b b>c",
     "a causes b\nb causes c": "a>b b>c",
 }
 
