@@ -154,7 +154,8 @@ def with_design(data: Dataset, types: Mapping[str, ColumnType], settled: Collect
     typed = _with_types(indexed, {name: kind for name, kind in types.items() if name not in unused})
     tables = [typed.annotations, None if data.is_expression else typed.frame]
     columns = pd.concat([table for table in tables if table is not None] or [typed.frame.iloc[:, :0]], axis=1)
-    decided = dict.fromkeys(settled, "label") | typed.design_types | dict(types)
+    decided: dict[str, ColumnType] = dict.fromkeys(settled, "label")
+    decided |= {**typed.design_types, **types}
     values = typed.frame if data.is_expression else typed.frame[typed.variables]
     for names, kind, note in list(propose(columns, decided, values, data.genes)):
         typed = _with_types(typed, dict.fromkeys(names, kind)).with_notes(note)

@@ -61,9 +61,11 @@ def propose(
 ) -> Iterator[Proposal]:
     """Types for those `columns` that are not `decided`. `values` are the variables, which a cell may name."""
     free = [name for name in columns if name not in decided]
-    given = {kind: [name for name in columns if decided.get(name) == kind] for kind in set(decided.values())}
+    given: dict[str, list[str]] = {
+        kind: [name for name in columns if decided.get(name) == kind] for kind in set(decided.values())
+    }
     words = [name for name, dtype in columns.dtypes.items() if name not in decided and dtype.kind == "O"]
-    found = []
+    found: list[Proposal] = []
     if not given.get("perturbed"):
         found += _perturbed(columns[words], TargetNames(list(values.columns), genes), genes is not None)
     taken = {name for proposal in found for name in proposal.names}

@@ -53,7 +53,7 @@ def read_matrix(header: Row, body: list[Row], flip: bool) -> Graph | None:
         raise InputError("It is a matrix in which a name is blank or repeated. Give each row and column its own name.")
     spelling = {label.casefold(): label for label in labels} if not {*titles} & {*labels} else {}
     titles = [spelling.get(title.casefold(), title) for title in titles]
-    entries = {}
+    entries: dict[Edge, float] = {}
     for row, label, cells in zip(body, labels, values, strict=True):
         entries |= _entries(row.line, titles, label, cells)
     totals = _totals(titles, labels, entries)
