@@ -54,7 +54,7 @@ def timeline(data: Dataset, graph: Graph, treatment: str, outcome: str, lag: int
             raise InputError('A lag needs a column of the type "time". Set that type, or leave the lag out.')
         return None
     series = subjects.codes if subjects else np.zeros(rows, int)
-    step = np.arange(rows) if when is None else np.unique(when, return_inverse=True, equal_nan=False)[1]
+    step = np.arange(rows) if when is None else _steps(when)
     trend = Variable("time", step.astype(float), None)
     lag = _shortest_lag(graph, treatment, outcome) if lag is None else lag
     repeats = pd.MultiIndex.from_arrays([series, step]).has_duplicates
@@ -75,7 +75,10 @@ def timeline(data: Dataset, graph: Graph, treatment: str, outcome: str, lag: int
         for back, source in earlier.items()
     ]
     delay = f"{counted(lag, 'step')} later" if lag else "in the same step"
-    note = f"This is the effect on {outcome} {delay}, with the trend and the {memory} steps before held fixed."
+    note = (
+        f"This is the effect on {outcome} {delay}, with the trend and the {memory} steps before held fixed. "
+        "It cannot allow for seasons, unless a column such as the month has the type condition."
+    )
     complete = np.min([*earlier.values(), _rows_after(series, step, lag)], axis=0) >= 0
     return Timeline(series=series, step=step, lag=lag, past=[trend, *past], complete=complete, notes=[note])
 
@@ -88,6 +91,14 @@ def one_step(graph: Graph, outcome: str, lag: int) -> tuple[Graph, str]:
     later = f"{outcome}, {counted(lag, 'step')} later"
     causes = dict.fromkeys([outcome, *(name for name in graph.parents[outcome] if (name, outcome) in graph.lags)])
     return replace(now, nodes=(*now.nodes, later), edges=(*now.edges, *((name, later) for name in causes))), later
+
+
+def _steps(when: np.ndarray) -> np.ndarray:
+    """In units of the usual spacing, so that a gap stays a gap. A row without a time has no neighbours."""
+    distinct, places = np.unique(when, return_inverse=True, equal_nan=False)
+    spacing = np.diff(distinct)
+    jumps = np.nan_to_num((spacing / np.nanmedian(spacing)).round().clip(min=1), nan=2)
+    return np.r_[0, jumps.cumsum()].astype(int)[places]
 
 
 def _rows_after(series: np.ndarray, step: np.ndarray, steps: int) -> np.ndarray:
