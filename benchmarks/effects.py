@@ -1,6 +1,6 @@
 """The figures of docs/effects.md.
 
-python -m benchmarks.effects real|coverage|untiered|peers|speed [--questions 200]
+python -m benchmarks.effects real|coverage|untiered|peers|speed [--questions 200] [--method auto]
 
 `real` needs the public data sets beside the checkout, and `peers` needs DoubleML, LightGBM and DoWhy.
 """
@@ -42,11 +42,11 @@ def real(options):
 
 
 def coverage(options, with_tiers=True):
-    """On the graph that Auto learns from each table."""
+    """On the graph that is learned from each table."""
     rows = []
     for seed in options.seeds:
         table, truth, about = question(seed)
-        result = cc.discover(table, knowledge=tiers(table) if with_tiers else None)
+        result = cc.discover(table, options.method, knowledge=tiers(table) if with_tiers else None)
         answer = cc.effect(table, result, "T", "Y")
         edge = not {("T", "Y"), ("Y", "T")}.isdisjoint(result.graph.edges)
         found = {"edge": edge, "unknowable": not answer.knowable, "asks": bool(answer.open)}
@@ -116,6 +116,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("--questions", type=int, default=200)
+    parser.add_argument("--method", default="auto")
     options = parser.parse_args()
     options.seeds = fresh_seeds(options.questions)
     parts[options.part](options)

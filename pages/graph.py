@@ -30,11 +30,11 @@ with top_row:
 
 left, right = st.columns([7, 3], border=True)
 with left:
+    effect_button(state.selected, run.data.variables)
     if view.other:
         list_differences(state, scene)
     if state.selected or not view.other:
         inspector(state, review, scene)
-    effect_button(state.selected, run.data.variables)
 with right:
     confidence_card(run, review)
 

@@ -39,14 +39,12 @@ def adjustment_picture(source: Source, answer: Effect) -> None:
     kinds = dict.fromkeys(paths.blocked if answer.knowable else (), "lowers") | dict.fromkeys(paths.causal, "raises")
     plain = scenes.plain(graph)
     strokes = [stroke._replace(kind=kinds.get(stroke[:2], stroke.kind)) for stroke in plain.strokes]
-    counts = pd.Series([stroke.kind for stroke in strokes]).value_counts().to_dict()
     notes = dict(zip(roles["variable"], roles["role"].mask(roles["adjusted"], "adjusted"), strict=True))
     colours = {name: ADJUSTED_COLOUR if note == "adjusted" else SPARED_COLOUR for name, note in notes.items()}
     scene = replace(
         plain,
         panes=(("", strokes),),
-        legend={kind: style for kind, style in LEGEND.items() if kind in counts},
-        counts=counts,
+        legend={**plain.legend, **{kind: LEGEND[kind] for kind in LEGEND if kind in {each.kind for each in strokes}}},
         node_colours=colours | dict.fromkeys(ends, ASKED_COLOUR),
         node_notes=notes | dict(zip(ends, ("treatment", "outcome"), strict=True)),
     )
