@@ -96,7 +96,8 @@ def test_measurement_noise_reverses_no_arrow(seed):
 
 
 def test_calibrating_learns_from_its_examples():
-    examples = [example for seed in range(1, 13) if (example := draw_example(seed))]
-    weights = fit(examples * 40)
+    # With eleven, the copies of each fall into every fold.
+    examples = [example for seed in range(1, 13) if (example := draw_example(seed))][:11]
+    weights = fit(examples * 250)
     told = [(log_odds(evidence, given, weights) > 0) == truth for evidence, given, truth in examples if truth != 0.5]
     assert np.mean(told) > 0.8
