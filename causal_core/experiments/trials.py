@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from causal_core.errors import InputError, JobError, counted
+from causal_core.jobs.executors import when_all_end
 
 Settings = dict[str, Any]
 Record = dict[str, Any]
@@ -27,6 +28,9 @@ class Batch:
     @property
     def ended(self) -> bool:
         return all(future.done() for future in self._futures)
+
+    def when_ended(self, then: Callable[[], None]) -> None:
+        when_all_end(self._futures, then)
 
     def so_far(self) -> list[Record]:
         """The records that are ready, in the order of the trials."""

@@ -1,8 +1,10 @@
 """Where a list of tasks runs: on this machine's cores, or on a Dask cluster."""
 
-from collections.abc import Iterator
-from concurrent.futures import Executor
+from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import Executor, Future
 from contextlib import contextmanager
+from itertools import count
+from typing import Any
 
 from causal_core.errors import InputError
 from causal_core.jobs.pool import Pool
@@ -28,3 +30,10 @@ def open_executor(scheduler: str | None = None) -> Iterator[Executor]:
         raise InputError(f'No Dask scheduler answers at "{scheduler}". Check its address. ({error})') from None
     with client:
         yield client.get_executor(pure=False)
+
+
+def when_all_end(futures: Collection[Future[Any]], then: Callable[[], None]) -> None:
+    """Call `then` once, when the last has ended, failed or been cancelled."""
+    ended = count(1)
+    for future in futures:
+        future.add_done_callback(lambda _: then() if next(ended) == len(futures) else None)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from causal_core.data.dataset import Dataset
+from causal_core.data.dataset import ColumnType, Dataset
 from causal_core.errors import InputError
 from causal_core.graphs.graph import Graph
 from causal_core.graphs.knowledge import Knowledge
@@ -28,6 +28,8 @@ class Entry:
     """The data as the user last changed them. Each run keeps the version that it ran on."""
     source: Dataset | None = None
     """The table as read, where `data` was prepared from it."""
+    types: dict[str, ColumnType] = field(default_factory=dict)
+    """The user's corrections to the types of columns and annotations."""
     attachments: dict[str, Upload] = field(default_factory=dict)
     """The files that were joined to the table: "sample_sheet" and "symbols"."""
     preparation: dict[str, Any] = field(default_factory=dict)

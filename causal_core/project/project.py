@@ -28,7 +28,7 @@ class Project:
     """Data sets and the runs on them, which `save_project` writes to one file that the app can open.
 
     Each data set keeps its own table as read, true graph, knowledge and layout. `data`, `source`, `knowledge` and
-    `layout` are those of the current one. Only `delete_data`, `delete_run` and `undo` remove anything.
+    `layout` are those of the current one. Nothing goes until it is deleted.
 
     Args:
         data: The first data set, as a `Dataset` or a pandas DataFrame. Add more with `use_data`.
@@ -195,11 +195,13 @@ class Project:
             if not siblings:
                 self.select_data(run.entry)
 
+    def delete_sweep(self, sweep: FinishedSweep) -> None:
+        self.sweeps = [other for other in self.sweeps if other is not sweep]
+
     def edit(self, run: Run, result: Result) -> Run:
         """Keep `result` as an edit of `run`. A method's own run stays as it is, and gets an edited one beside it."""
         if not (run.history or run.result.edited):
             run = replace(run, number=self._last_number() + 1, edited_from=run.number)
-            run.hidden_names = dict(run.hidden_names)
             self.runs.append(run)
         run.history, run.result = [*run.history[1 - MOST_UNDOS :], run.result], result
         self.select_run(run)

@@ -40,18 +40,20 @@ def set_types(project: Project, types: Mapping[str, ColumnType]) -> None:
         prepare_again(project, _options(project), retyped)
     else:
         project.revise_data(retyped)
+    project.current.types |= types
 
 
 def read_again(project: Project, data: Dataset) -> None:
     """`data` is the same file read another way. What does not fit it is set aside until the next reading."""
     entry = project.current
     if not data.is_expression:
-        return project.revise_data(data)
+        return project.revise_data(_with_types(data, entry.types))
     for kind, file in entry.attachments.items():
         try:
             data = JOINS[kind](data, file)
         except InputError:
             data = data.with_notes(f'"{file.name}" does not fit the file when it is read this way, and is set aside.')
+    data = _with_types(data, entry.types)
     try:
         prepared = _prepared(data, entry.preparation)
     except InputError as error:
@@ -66,6 +68,17 @@ def prepared_by_default(data: Dataset) -> Dataset:
         return prepare(data)
     except InputError as error:
         return data.with_notes(f"Left unprepared. {error}")
+
+
+def _with_types(data: Dataset, types: Mapping[str, ColumnType]) -> Dataset:
+    """Those of the user's corrections that still apply."""
+    columns = {*(() if data.is_expression else data.frame), *(() if data.annotations is None else data.annotations)}
+    for name in [name for name in types if name in columns]:
+        try:
+            data = retype(data, {name: types[name]})
+        except InputError as error:
+            data = data.with_notes(f'"{name}" cannot be {types[name]} when the file is read this way. {error}')
+    return data
 
 
 def _options(project: Project) -> dict[str, Any]:

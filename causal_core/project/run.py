@@ -28,8 +28,6 @@ class Run:
     """The result before each edit that can be undone, the oldest first."""
     stability: pd.DataFrame | None = None
     """The table of a finished stability check."""
-    hidden_names: dict[str, str] = field(default_factory=dict)
-    """What the user calls each hidden cause of the result."""
 
     @property
     def label(self) -> str:

@@ -1,11 +1,12 @@
 """Widgets built from an options dataclass."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 import streamlit as st
 
 from causal_core.options import Option, describe_options
+from causal_core.ui.text import markdown_safe
 
 
 def options_form(options: type, key: str, *, only: Collection[str] | None = None, columns: int = 3) -> dict[str, Any]:
@@ -25,6 +26,29 @@ def fill_form(key: str, values: Mapping[str, Any]) -> None:
         del st.session_state[name]
     for name, value in values.items():
         st.session_state[f"{key} option {name}"] = "\n".join(value) if isinstance(value, tuple) else value
+
+
+def change_of(widget: Callable[..., Any], label: str, options: Collection[Any], current: Any, **look: Any) -> Any:
+    """A choice that always shows `current`. What the user picks instead is returned once, and otherwise None.
+
+    So a pick that is refused is not tried again, and a change made in another tab is not undone.
+    """
+    key = look.pop("key", f"choice of {label}")
+    picked = st.session_state.pop(f"{key} picked", None)
+    st.session_state[key] = current
+
+    def note() -> None:
+        st.session_state[f"{key} picked"] = st.session_state[key]
+
+    widget(label, options, key=key, on_change=note, **look)
+    return picked if picked != current and picked in options else None
+
+
+def confirm_deletion(label: str, question: str, delete: Callable[[], None], key: str) -> None:
+    """`key` names what would go, so that a second click cannot delete what takes its place."""
+    with st.popover(label, type="tertiary", key=f"delete {key}"):
+        st.markdown(f"{markdown_safe(question)} This cannot be undone.")
+        st.button("Yes, delete", type="primary", key=f"confirm {key}", on_click=delete)
 
 
 def _widget(option: Option, key: str) -> Any:

@@ -4,13 +4,15 @@ import hmac
 import os
 import re
 import secrets
+from html import escape
+from string import Template
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
-from starlette.responses import PlainTextResponse
+from starlette.responses import HTMLResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from causal_core.project.folders import JOIN_CODE_VARIABLE
+from causal_core.project.folders import ASSETS, JOIN_CODE_VARIABLE
 
 COOKIE_SECONDS = 365 * 24 * 3600
 _SIGNING_KEY = secrets.token_bytes()
@@ -50,13 +52,22 @@ class Gate:
         elif _has_code(HTTPConnection(scope)):
             await self.app(scope, receive, _with_new_cookie(send))
         else:
-            refusal = "This room needs its join code. Ask for the link that ends in ?code=…"
-            await PlainTextResponse(refusal, 403)(scope, receive, send)
+            await HTMLResponse(_join_page(HTTPConnection(scope)), 403)(scope, receive, send)
 
 
 def _has_code(connection: HTTPConnection) -> bool:
     code, given = join_code(), connection.query_params.get("code", "").strip().lower()
     return not code or hmac.compare_digest(given.encode(), code.encode())
+
+
+def _join_page(connection: HTTPConnection) -> str:
+    """A form that asks for the same address again, with the code added."""
+    query = connection.query_params
+    kept = ((escape(name), escape(value)) for name, value in query.multi_items() if name != "code")
+    return Template((ASSETS / "join.html").read_text(encoding="utf-8")).substitute(
+        fields="".join(f'<input type="hidden" name="{name}" value="{value}">' for name, value in kept),
+        refusal="That is not this room's code. Check it and try again." if "code" in query else "",
+    )
 
 
 def _with_new_cookie(send: Send) -> Send:

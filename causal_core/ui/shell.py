@@ -5,7 +5,7 @@ import streamlit as st
 from causal_core.project.folders import ASSETS
 from causal_core.ui.components import shown_errors
 from causal_core.ui.navigation import TITLES, page
-from causal_core.ui.sidebar import name_current_work, project_controls
+from causal_core.ui.sidebar import current_work, project_controls
 from causal_core.ui.visitors import current_workspace, warm_up_soon
 
 
@@ -16,9 +16,7 @@ def show_current_page() -> None:
     st.html(ASSETS / "style.css")
     with shown_errors():
         workspace = current_workspace()
-        heading = st.sidebar.empty()
-        name_current_work(heading, workspace)
+        current_work(workspace)
         project_controls(workspace)
         current.run()
-        name_current_work(heading, workspace)  # The page may have changed it.
     warm_up_soon()

@@ -1,28 +1,34 @@
-"""The sidebar names the current data and run, and saves and opens projects."""
+"""The sidebar switches between data sets, names the current run, and saves and opens projects."""
 
 import re
 from functools import partial
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from causal_core.errors import counted
 from causal_core.io.text import Upload
 from causal_core.project.file import ENDING, project_bytes
 from causal_core.ui.components import shown_errors
+from causal_core.ui.forms import change_of
 from causal_core.ui.text import markdown_safe
 from causal_core.ui.workspace import Workspace
 
 
-def name_current_work(place: DeltaGenerator, workspace: Workspace) -> None:
-    data, run = workspace.project.data, workspace.project.run
-    if data is None:
-        place.markdown("No data yet")
-        return
-    size = f"{counted(data.frame.shape[1], 'variable')}, {counted(len(data.frame), 'row')}"
-    place.markdown(
-        f"**{markdown_safe(data.name)}**  \n:small[{size}]  \n{markdown_safe(run.label if run else 'No run yet')}"
-    )
+def current_work(workspace: Workspace) -> None:
+    """With several data sets, the current one's name is a list to switch by."""
+    project = workspace.project
+    with st.sidebar.container(gap="xxsmall"):
+        if project.data is None:
+            st.markdown("No data yet")
+            return
+        entries = {entry.name: entry for entry in reversed(project.entries)}
+        if len(entries) == 1:
+            st.markdown(f"**{markdown_safe(project.current.name)}**")
+        elif name := change_of(st.selectbox, "Data set", list(entries), project.current.name):
+            project.select_data(entries[name])
+            st.rerun()
+        size = f"{counted(len(project.data.variables), 'variable')}, {counted(len(project.data.frame), 'row')}"
+        st.markdown(f":small[{size}]  \n{markdown_safe(project.run.label if project.run else 'No run yet')}")
 
 
 def project_controls(workspace: Workspace) -> None:

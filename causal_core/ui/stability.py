@@ -2,7 +2,6 @@
 
 from concurrent.futures import Future
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import pandas as pd
@@ -11,6 +10,7 @@ import streamlit as st
 from causal_core.errors import counted
 from causal_core.experiments.stability import Drawn, stability_tasks, tally
 from causal_core.io.export import csv_bytes
+from causal_core.jobs.executors import when_all_end
 from causal_core.project.run import Run
 from causal_core.ui.components import show_error, shown_errors
 from causal_core.ui.job_status import POLL_SECONDS, duration
@@ -25,7 +25,6 @@ SHARE: dict[str, Any] = {"format": "percent", "min_value": 0, "max_value": 1}
 
 @dataclass(eq=False)
 class Check:
-    run: Run
     reruns: list[Future[Drawn]]
 
     @property
@@ -45,26 +44,36 @@ class Check:
         for rerun in reversed(self.reruns):
             rerun.cancel()
 
-    @cached_property
-    def table(self) -> pd.DataFrame:
-        return tally([rerun.result() for rerun in self.reruns])
+    def keep(self, run: Run) -> None:
+        """Give a complete check's table to its run, whether or not anyone watches."""
+        if run.stability is None and not self.cancelled and not self.failure:
+            run.stability = tally([rerun.result() for rerun in self.reruns])
 
 
 def stability_panel(workspace: Workspace, run: Run) -> None:
-    check: Check | None = workspace.memory.get(SLOT)
-    if check is None or check.run is not run:
-        _offer(workspace, run)
-    elif not check.ended:
+    check = _checks(workspace).get(run)
+    if check and not check.ended:
         _watch(check)
-    elif failure := check.failure:
+        return
+    if check:
+        check.keep(run)
+    if run.stability is not None:
+        _show(run.stability, run)
+        return
+    if check and (failure := check.failure):
         check.cancel()
         show_error(failure)
-        _offer(workspace, run)
-    elif check.cancelled:
+    elif check:
         st.warning("The stability check was cancelled, so there is no result.")
-        _offer(workspace, run)
-    else:
-        _show(check.table, run)
+    _offer(workspace, run)
+
+
+def _checks(workspace: Workspace) -> dict[Run, Check]:
+    """Those of the runs that still lack their table. Nobody needs the others any more."""
+    checks: dict[Run, Check] = workspace.memory.setdefault(SLOT, {})
+    for run in [run for run in checks if run.stability is not None or run not in workspace.project.runs]:
+        checks.pop(run).cancel()
+    return checks
 
 
 def _offer(workspace: Workspace, run: Run) -> None:
@@ -76,9 +85,11 @@ def _offer(workspace: Workspace, run: Run) -> None:
     if st.button("Check stability"):
         with shown_errors():
             settings = {"seed": result.seed, "knowledge": result.knowledge, "device": result.device, **result.options}
+            settings["fixed_first"] = bool(result.fixed)
             tasks = stability_tasks(run.data, result.method, resamples=RESAMPLES, **settings)
-            executor = workspace.executor(SLOT)
-            workspace.memory[SLOT] = Check(run, [executor.submit(task) for task in tasks])
+            executor = workspace.executor(f"{SLOT} {id(run)}")
+            check = _checks(workspace)[run] = Check([executor.submit(task) for task in tasks])
+            when_all_end(check.reruns, lambda: check.keep(run))
             st.rerun()
 
 

@@ -7,11 +7,10 @@ from concurrent.futures import Executor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from causal_core.data.dataset import Dataset
 from causal_core.errors import InputError
-from causal_core.io.text import Source, Upload
+from causal_core.io.text import MAX_BYTES, Source, Upload
 from causal_core.jobs.job import Job, Task
 from causal_core.jobs.pool import Lane, Pool
 from causal_core.project.autosave import Autosave
@@ -30,6 +29,7 @@ class Attempt:
     """A discovery job, and the run that it becomes."""
 
     method: str
+    settings: dict[str, Any]
     variables: list[str]
     job: Job
     run: Run | None = None
@@ -44,11 +44,11 @@ class Workspace:
         """Whether the visitor is this machine's own user, who may open files by path."""
         self.memory: dict[str, Any] = {}
         """What pages keep for this visitor. One key per purpose keeps it bounded."""
-        self.files: WeakKeyDictionary[Entry, Source] = WeakKeyDictionary()
+        self.files: dict[Entry, Source] = {}
         """The file behind each data set, so that it can be read again another way. A project does not save it."""
         self.downloads: dict[str, Upload] = {}
         self.jobs: dict[str, Job] = {}
-        self.attempts: list[Attempt] = []
+        self._attempts: dict[Entry | None, list[Attempt]] = {}
         self.last_seen = time.monotonic()
         self._pool = pool
         self._lane = pool.lane(self)
@@ -57,6 +57,11 @@ class Workspace:
     @property
     def busy(self) -> bool:
         return any(lane.busy for lane in (self._lane, *self._batches.values()))
+
+    @property
+    def attempts(self) -> list[Attempt]:
+        """The latest on the current data set. Those on others go on in the background."""
+        return self._attempts.get(self.project.entry, [])
 
     def open(self, source: Source) -> None:
         """Add a saved project's data sets and runs to the current ones."""
@@ -72,11 +77,27 @@ class Workspace:
         self.project.use_data(data, source)
         return None
 
+    def keep_file(self, source: Source) -> None:
+        """Keep the file behind the current data set. Past the size of one upload, the oldest are let go."""
+        self.files[self.project.current] = source
+        room = MAX_BYTES if self.local else ROOM_BYTES_PER_VISITOR
+        for entry, file in reversed(list(self.files.items())):
+            room -= len(file.content) if isinstance(file, Upload) else 0
+            if room < 0 and file is not source:
+                del self.files[entry]
+
+    def delete_data(self, entry: Entry) -> None:
+        for attempt in reversed(self._attempts.pop(entry, [])):
+            attempt.job.cancel()
+        self.files.pop(entry, None)
+        self.project.delete_data(entry)
+
     @contextmanager
     def revising(self) -> Iterator[Project]:
         """For a change to the current data set, which is taken back if a room cannot hold it."""
         project = self.project
-        entry, run, before = project.current, project.run, dict(vars(project.current))
+        entry, run = project.current, project.run
+        before = {name: dict(value) if isinstance(value, dict) else value for name, value in vars(entry).items()}
         yield project
         try:
             self._check_room()
@@ -109,9 +130,14 @@ class Workspace:
     def discover(self, methods: Mapping[str, Mapping[str, Any]], *, seed: int = 0, device: str = "auto") -> None:
         """Run each method, with its options, on the current data. Results are kept whether or not anyone watches."""
         self._check_room(runs=len(methods))
-        self.cancel_attempts()
-        settings = {"seed": seed, "device": device, "fixed_first": self.project.current.fixed_first}
-        self.attempts = [self._attempt(name, settings | dict(own)) for name, own in methods.items()]
+        entry, running = self.project.current, [attempt for attempt in self.attempts if not attempt.ended]
+        settings = {"seed": seed, "device": device, "fixed_first": entry.fixed_first}
+        asked = [(name, settings | dict(options)) for name, options in methods.items()]
+        under_way = [(attempt.method, attempt.settings) for attempt in running]  # As after a double click.
+        self._attempts[entry] = running + [self._attempt(*request) for request in asked if request not in under_way]
+
+    def forget_attempts(self) -> None:
+        self._attempts[self.project.entry] = [attempt for attempt in self.attempts if not attempt.ended]
 
     def cancel_attempts(self) -> None:
         for attempt in reversed(self.attempts):
@@ -127,7 +153,7 @@ class Workspace:
         job = self._lane.start(
             "causal_core.methods.discover:discover", data, method, knowledge=knowledge, share=share, **settings
         )
-        attempt = Attempt(method, list(data.frame), job)
+        attempt = Attempt(method, settings, data.variables, job)
 
         def keep(_: object) -> None:
             if job.succeeded and entry in project.entries:
@@ -142,10 +168,11 @@ class Workspace:
             return
         elsewhere = "or run Causal Explorer on your own machine."
         frames = {id(held.frame): held.frame for held in (*self.project.datasets, *data) if held}
-        if sum(frame.memory_usage(deep=True).sum() for frame in frames.values()) > ROOM_BYTES_PER_VISITOR:
+        joined = sum(len(file.content) for entry in self.project.entries for file in entry.attachments.values())
+        if joined + sum(frame.memory_usage(deep=True).sum() for frame in frames.values()) > ROOM_BYTES_PER_VISITOR:
             raise InputError(
                 f"A shared room holds {ROOM_BYTES_PER_VISITOR // 10**6} MB of data for each visitor. "
-                f"Delete a data set in the sidebar, use a smaller table, {elsewhere}"
+                f"Delete a data set on the Data page, use a smaller table, {elsewhere}"
             )
         if runs and len(self.project.runs) + runs > ROOM_RUNS_PER_VISITOR:
             raise InputError(

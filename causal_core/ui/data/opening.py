@@ -30,10 +30,7 @@ def open_file(workspace: Workspace) -> OpenFile | None:
     entry, data = workspace.project.entry, workspace.project.data
     if entry is None or data is None or entry not in workspace.files:
         return None
-    reading = dict(data.origin.get("reading", {}))
-    if types := reading.get("types", {}) | data.origin.get("types", {}):
-        reading["types"] = types
-    return OpenFile(source=workspace.files[entry], reading=reading, entry=entry)
+    return OpenFile(source=workspace.files[entry], reading=dict(data.origin.get("reading", {})), entry=entry)
 
 
 def refused_file(workspace: Workspace) -> OpenFile | None:
@@ -54,7 +51,7 @@ def read_file(workspace: Workspace, file: OpenFile, **changes: Any) -> None:
                     read_again(project, data)
             else:
                 workspace.use_data(*(prepared_by_default(data), data) if data.is_expression else (data,))
-                workspace.files[workspace.project.current] = file.source
+                workspace.keep_file(file.source)
     except InputError as refusal:
         workspace.memory["refused file"] = replace(file, refusal=refusal.with_traceback(None))
     st.rerun()

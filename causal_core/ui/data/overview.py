@@ -11,11 +11,14 @@ from causal_core.data.limits import MAX_CELLS
 from causal_core.errors import counted
 from causal_core.io.export import csv_bytes
 from causal_core.preparation.checks import check_sample_count
+from causal_core.project.project import Project
 from causal_core.ui.components import require_data, show_notes, shown_errors
-from causal_core.ui.data.columns import column_types, distributions
+from causal_core.ui.data.columns import annotation_types, column_types
+from causal_core.ui.data.distributions import distributions
 from causal_core.ui.data.prepare import preparation
 from causal_core.ui.data.truth import true_graph
 from causal_core.ui.data.upload import reading_switches
+from causal_core.ui.forms import confirm_deletion
 from causal_core.ui.navigation import next_step
 from causal_core.ui.text import markdown_safe
 from causal_core.ui.workspace import Workspace
@@ -27,10 +30,12 @@ def data_summary(workspace: Workspace) -> None:
     data = require_data(workspace)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         with st.container(gap=None):
-            st.subheader(markdown_safe(data.name), anchor=False)
+            st.subheader(markdown_safe(workspace.project.current.name), anchor=False)
             st.markdown(_size(data, workspace.project.source))
         reading_switches(workspace)
+        _delete(workspace)
         next_step("Find the causes", "discover")
+    _earlier_version(workspace.project)
     if data.is_expression:
         with shown_errors():
             check_sample_count(len(data.frame))
@@ -38,9 +43,25 @@ def data_summary(workspace: Workspace) -> None:
     show_notes([note for note in data.notes if note not in steps])
 
 
+def _delete(workspace: Workspace) -> None:
+    entry = workspace.project.current
+    runs = sum(run.entry is entry for run in workspace.project.runs)
+    question = f'Delete "{entry.name}"' + (f" and its {counted(runs, 'run')}?" if runs else "?")
+    confirm_deletion("Delete", question, partial(workspace.delete_data, entry), f"data {id(entry)}")
+
+
+def _earlier_version(project: Project) -> None:
+    if project.run and project.run.data is not project.current.data:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(f"These are the data as run {project.run.number} used them. You have changed them since.")
+            st.button("Show the latest", type="tertiary", on_click=project.select_data, args=(project.current,))
+
+
 def _size(data: Dataset, source: Dataset | None) -> str:
     rows, columns = data.frame.shape
-    size = f"{counted(rows, 'row')} × {counted(columns, 'variable')}"
+    size = f"{counted(rows, 'row')} × {counted(len(data.variables), 'variable')}"
+    if others := columns - len(data.variables):
+        size += f" and {counted(others, 'other column')}"
     if data.is_expression:
         read = (source or data).frame
         size = f"**{counted(read.shape[1], 'gene')} × {counted(len(read), 'sample')}**"
@@ -50,9 +71,12 @@ def _size(data: Dataset, source: Dataset | None) -> str:
 
 def data_views(workspace: Workspace) -> None:
     """Only the open tab is drawn."""
+    data = require_data(workspace)
     views = {"Preview": _preview, "Column types": column_types}
-    if require_data(workspace).is_expression:
+    if data.is_expression:
         views = {"Preparation": preparation, "Preview": _preview}
+    if data.annotations is not None:
+        views["Sample facts"] = annotation_types
     views |= {"Distributions": distributions, "True graph": true_graph}
     tabs = st.tabs(list(views), key=f"data view {next(iter(views))}", on_change="rerun")
     for tab, view in zip(tabs, views.values(), strict=True):

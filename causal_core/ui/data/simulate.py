@@ -35,28 +35,25 @@ _KEEP: dict[str, Any] = {"persist_state": "session"}
 
 def simulate_form(workspace: Workspace) -> None:
     choices = {option.name: option.choices for option in describe_options(Scenario)}
-    shape, mechanism, size, rows, seed, go = st.columns([4, 5, 3, 3, 3, 3], vertical_alignment="bottom")
-    graph = shape.selectbox("Graph", [*choices["graph"], OWN], format_func=_label, key="sim graph", **_KEEP)
-    settings: dict[str, Any] = {
-        "mechanism": mechanism.selectbox(
-            "Effects", choices["mechanism"], format_func=_label, key="sim effects", **_KEEP
-        ),
-        "rows": rows.number_input("Rows", 1, MAX_ROWS, 1000, 100, key="sim rows", **_KEEP),
-        "seed": seed.number_input("Seed", 0, 2**32 - 1, key="sim seed", **_KEEP),
-    }
-    usual = 3 if graph in MOTIFS else 10
-    variables = size.number_input(
-        "Variables", 2, MAX_VARIABLES, usual, key=f"sim {usual}", disabled=graph == OWN, **_KEEP
+    row = st.container(horizontal=True, vertical_alignment="bottom")  # It wraps where columns would cut labels short.
+    graph = row.selectbox("Graph", [*choices["graph"], OWN], format_func=_label, key="sim graph", width=160, **_KEEP)
+    effects = row.selectbox("Effects", choices["mechanism"], format_func=_label, key="sim effects", width=200, **_KEEP)
+    usual, number = 3 if graph in MOTIFS else 10, _KEEP | {"width": 130}
+    variables = row.number_input(
+        "Variables", 2, MAX_VARIABLES, usual, key=f"sim {usual}", disabled=graph == OWN, **number
     )
+    settings: dict[str, Any] = {
+        "mechanism": effects,
+        "rows": row.number_input("Rows", 1, MAX_ROWS, 1000, 100, key="sim rows", **number),
+        "seed": row.number_input("Seed", 0, 2**32 - 1, key="sim seed", **number),
+    }
     typed, hidden = _own_edges() if graph == OWN else ("", "")
     details, violations = st.columns(2)
     with details.expander("Density and noise"):
         settings |= options_form(Scenario, "sim", only=_DETAILS, columns=2)
     with violations.expander("Break an assumption"):
         settings |= options_form(Scenario, "sim", only=_VIOLATIONS, columns=2)
-    if go.button(
-        "Draw data", key="simulate", type="secondary" if workspace.project.data else "primary", width="stretch"
-    ):
+    if row.button("Draw data", key="simulate", type="secondary" if workspace.project.data else "primary"):
         with st.spinner("Simulating"):
             if graph == OWN:
                 workspace.use_data(simulate(_read_edges(typed), hidden=split_list(hidden), **settings))

@@ -4,8 +4,9 @@ import streamlit as st
 
 from causal_core.examples.gallery import gallery, load_example
 from causal_core.ui.components import shown_errors
+from causal_core.ui.data.opening import refused_file
 from causal_core.ui.data.simulate import simulate_form
-from causal_core.ui.data.upload import upload_form
+from causal_core.ui.data.upload import show_refusal, upload_form
 from causal_core.ui.text import markdown_safe
 from causal_core.ui.workspace import Workspace
 
@@ -20,6 +21,8 @@ def choose_source(workspace: Workspace) -> None:
     )
     with shown_errors():
         doors[door or "Examples"](workspace)
+    if door != "Upload" and (file := refused_file(workspace)) and file.entry:  # As for another sheet.
+        show_refusal(workspace)
 
 
 def _door_of_current_data(workspace: Workspace) -> str:

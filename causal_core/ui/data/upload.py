@@ -11,6 +11,7 @@ from causal_core.io.archive import bundle
 from causal_core.io.tables.delimited import SEPARATORS
 from causal_core.io.text import source_name
 from causal_core.ui.data.opening import OpenFile, ask_for_files, open_file, read_file, refused_file
+from causal_core.ui.forms import change_of
 from causal_core.ui.text import markdown_safe
 from causal_core.ui.workspace import Workspace
 
@@ -28,9 +29,8 @@ def upload_form(workspace: Workspace) -> None:
         source = uploads[0] if len(uploads) == 1 else bundle(uploads, f"{len(uploads)} files")
         read_file(workspace, OpenFile(source=source))
     file = refused_file(workspace) or open_file(workspace)
-    if file and file.refusal:
-        _refusal(workspace, file)
-    elif workspace.project.data is None:
+    show_refusal(workspace)
+    if file is None and workspace.project.data is None:
         st.caption(f"{_FORMATS}. The data stay on the machine that runs this app.")
     left, right = st.columns(2)
     if file:
@@ -41,8 +41,10 @@ def upload_form(workspace: Workspace) -> None:
             _by_path(workspace)
 
 
-def _refusal(workspace: Workspace, file: OpenFile) -> None:
-    """The message, with its remedies as buttons."""
+def show_refusal(workspace: Workspace) -> None:
+    """Why a file was refused, with the remedies as buttons."""
+    if (file := refused_file(workspace)) is None:
+        return
     refusal, remedies = file.refusal, dict[str, dict[str, object]]()
     if isinstance(refusal, UnclearOrientationError):
         remedies = {"Each row is a gene": {"genes_in_rows": True}, "Each row is a sample": {"genes_in_rows": False}}
@@ -61,7 +63,7 @@ def _refusal(workspace: Workspace, file: OpenFile) -> None:
             if st.button(markdown_safe(label)):
                 read_file(workspace, file, **changes)
         if st.button("Dismiss", type="tertiary"):
-            del workspace.memory["refused file"]
+            workspace.memory.pop("refused file", None)
             st.rerun()
 
 
@@ -95,7 +97,7 @@ def reading_switches(workspace: Workspace) -> None:
     for option, choices in data.origin.get("choices", {}).items():
         if len(choices) > 1:
             label = "Sheet" if option == "sheet" else "Matrix"
-            if (chosen := st.selectbox(label, choices, width=160)) != choices[0]:
+            if (chosen := change_of(st.selectbox, label, choices, choices[0], width=160)) is not None:
                 read_file(workspace, file, **{option: chosen, "types": {}, "genes_in_rows": None})
     flipped = data.origin.get("genes_in_rows")
     if flipped is not None and (data.is_expression or file.reading.get("genes_in_rows") is not None):

@@ -8,6 +8,8 @@ import streamlit as st
 from causal_core.data.dataset import Dataset
 from causal_core.methods.auto.suitability import objection, suitable_methods
 from causal_core.methods.registry import METHODS, Method
+from causal_core.ui.components import shown_errors
+from causal_core.ui.discover.first import what_came_first
 from causal_core.ui.discover.sharing import share_link
 from causal_core.ui.forms import options_form
 from causal_core.ui.job_status import duration
@@ -34,10 +36,13 @@ def choose_method() -> Method:
 
 
 def run_controls(workspace: Workspace, data: Dataset, method: Method) -> None:
+    what_came_first(workspace.project, data)
     buttons = st.container(border=True)
     with st.expander("Advanced options"):
         seed, device = _seed_and_device()
         options: dict[str, Any] = options_form(method.options_class, method.name, columns=2)
+    chosen = st.session_state.setdefault("options of each method", {})
+    chosen[method.name] = options
     share_link(workspace, method.name, seed, options)
 
     with buttons:
@@ -48,16 +53,15 @@ def run_controls(workspace: Workspace, data: Dataset, method: Method) -> None:
             st.caption(_outlook(data, method, device))
         with st.container(horizontal=True):
             run = st.button("Run", type="primary", disabled=bool(refusal), width=140)
-            run_all = st.button("Run all", help="Run every method that suits this data, and compare them in a table.")
-    if run:
-        workspace.discover({method.name: options}, seed=seed, device=device)
-    if run_all:
-        workspace.discover(
-            {name: options if name == method.name else {} for name in suitable_methods(data)}, seed=seed, device=device
-        )
+            run_all = st.button(
+                "Run all", help="Run every method that suits this data, each with its options as you set them."
+            )
     if run or run_all:
-        st.session_state["awaiting graph"] = True
-        st.rerun()
+        names = [method.name] if run else suitable_methods(data)
+        with buttons, shown_errors():
+            workspace.discover({name: chosen.get(name, {}) for name in names}, seed=seed, device=device)
+            st.session_state["awaiting graph"] = True
+            st.rerun()
 
 
 def _seed_and_device() -> tuple[int, str]:
@@ -75,7 +79,7 @@ def _seed_and_device() -> tuple[int, str]:
 
 
 def _outlook(data: Dataset, method: Method, device: str) -> str:
-    rows, variables = data.frame.shape
+    rows, variables = len(data.frame), len(data.variables)
     used = next(iter(devices()), None) if device == "auto" else device
     outlook = f"{variables:,} variables × {rows:,} rows. Device: {DEVICE_LABELS.get(used or '', 'best available')}."
     seconds = resolve_name(method.estimate_seconds)(rows, variables) if method.estimate_seconds else 0

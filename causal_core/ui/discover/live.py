@@ -26,17 +26,23 @@ def follow_attempts(workspace: Workspace) -> None:
         st.session_state["awaiting graph"] = False  # Whoever leaves now is not sent to the graph on return.
         _watch(workspace)
         st.stop()
-    ended = workspace.attempts
+    ended, project = workspace.attempts, workspace.project
+    runs = [attempt.run for attempt in ended if attempt.run and attempt.run in project.runs]
     # The Graph page ends the wait, so a late poll that runs this again changes nothing.
-    if st.session_state.get("awaiting graph") and len(ended) == 1 and ended[0].run:
-        workspace.project.select_run(ended[0].run)
+    if st.session_state.get("awaiting graph") and len(ended) == len(runs) == 1:
+        project.select_run(runs[0])
         go_to_while_polling("graph")
-    workspace.attempts, st.session_state["awaiting graph"] = [], False
-    for attempt in ended:
-        show_failure(attempt.job, METHODS[attempt.method].label)
-    if len(ended) > 1 and (runs := [attempt.run for attempt in ended if attempt.run]):
-        st.subheader("All suitable methods", anchor=False)
-        runs_table(runs)
+    st.session_state["awaiting graph"] = False
+    failed = [attempt for attempt in ended if attempt.run is None]
+    if not failed and len(runs) < 2:
+        return
+    with st.container():  # It stays until the next run, however often the page is drawn.
+        for attempt in failed:
+            show_failure(attempt.job, METHODS[attempt.method].label)
+        if len(ended) > 1 and runs:
+            st.subheader("All suitable methods", anchor=False)
+            runs_table(workspace, runs)
+        st.button("Dismiss", type="tertiary", on_click=workspace.forget_attempts)
 
 
 @st.fragment(run_every=POLL_SECONDS)

@@ -27,11 +27,13 @@ def follow_link(workspace: Workspace) -> None:
         if link.method:
             st.session_state["method"] = link.method
             fill_form(link.method, link.options)
+        st.rerun()  # For the sidebar, which is drawn first.
 
 
 def share_link(workspace: Workspace, method: str, seed: int, options: dict[str, Any]) -> None:
     data = workspace.project.data
-    if data and not workspace.project.knowledge and (query := link_query(data, method, seed, options)):
+    as_given = not workspace.project.knowledge and workspace.project.current.fixed_first
+    if data and as_given and (query := link_query(data, method, seed, options)):
         with st.expander("Share this scenario"):
             st.caption("Whoever opens this link gets the same data, method and seed.")
             st.code(urljoin(st.context.url or "", f"discover?{query}"), language=None, wrap_lines=True)

@@ -1,10 +1,12 @@
 """Starting a sweep, watching its curves fill in, and opening one of its runs."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from functools import partial
 from typing import NoReturn
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from causal_core.errors import counted
 from causal_core.experiments.sweep import METRICS, Sweep, run_trial
@@ -12,11 +14,13 @@ from causal_core.experiments.sweep_file import sweep_toml
 from causal_core.experiments.trials import Batch
 from causal_core.io.export import csv_bytes
 from causal_core.methods.registry import METHODS
+from causal_core.project.project import FinishedSweep
 from causal_core.simulation.scenario import simulate
 from causal_core.ui.charts import show_chart
 from causal_core.ui.downloads import download_button
 from causal_core.ui.experiments.curves import curves
 from causal_core.ui.experiments.setup import LOCAL_LIMITS, ROOM_LIMITS, check_size
+from causal_core.ui.forms import confirm_deletion
 from causal_core.ui.navigation import go_to_while_polling
 from causal_core.ui.text import markdown_safe
 from causal_core.ui.workspace import Workspace
@@ -25,10 +29,13 @@ REDRAW_SECONDS = 1.0
 CHART_HEIGHT = 320
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Experiment:
+    """A sweep that runs. Once it is `kept`, the project has its records."""
+
     sweep: Sweep
     batch: Batch
+    kept: bool = False
 
 
 def start_controls(workspace: Workspace, sweep: Sweep) -> None:
@@ -41,37 +48,76 @@ def start_controls(workspace: Workspace, sweep: Sweep) -> None:
         st.caption(f"{counted(sweep.size, 'run')}. The limits here are {stated}.")
     if start:
         check_size(sweep, limits)
-        workspace.memory["experiment"] = Experiment(
-            sweep, Batch(run_trial, sweep.trials(), workspace.executor("sweep"))
-        )
+        _start(workspace, sweep)
+
+
+def _start(workspace: Workspace, sweep: Sweep) -> None:
+    experiment = Experiment(sweep, Batch(run_trial, sweep.trials(), workspace.executor("sweep")))
+
+    def keep() -> None:
+        if records := experiment.batch.so_far():
+            workspace.project.sweeps.append(FinishedSweep(asdict(sweep), records))
+        experiment.kept = True
+
+    experiment.batch.when_ended(keep)
+    workspace.memory["experiment"] = experiment
 
 
 def follow_experiment(workspace: Workspace) -> None:
     if st.session_state.get("awaiting graph"):
         go_to_while_polling("discover")
-    if experiment := workspace.memory.get("experiment"):
-        running = not experiment.batch.ended
-        st.fragment(_results, run_every=REDRAW_SECONDS if running else None)(workspace, experiment, running)
+    experiment: Experiment | None = workspace.memory.get("experiment")
+    if experiment and not experiment.kept:
+        _watch(workspace, experiment)
+    elif workspace.project.sweeps:
+        _finished(workspace)
     else:
         st.info("Press Run. Each dot will be one run, and the curves fill in as the runs finish.")
 
 
-def _results(workspace: Workspace, experiment: Experiment, running: bool) -> None:
+@st.fragment(run_every=REDRAW_SECONDS)
+def _watch(workspace: Workspace, experiment: Experiment) -> None:
     sweep, batch = experiment.sweep, experiment.batch
-    if clicked := st.session_state.pop("clicked run", None):
-        _open_run(workspace, sweep, *clicked)
-    if running and batch.ended:
+    _open_clicked_run(workspace, sweep)
+    if experiment.kept:
         st.rerun()
     table = sweep.table(batch.so_far())
-    with st.container(horizontal=True, vertical_alignment="center"):
-        status = f"{sweep.title}: {len(table):,} of {counted(len(batch), 'run')}"
-        if running:
-            st.progress(len(table) / len(batch), status)
-            st.button("Cancel", on_click=batch.cancel)
-        else:
-            st.markdown(
-                f"**{status}**{'' if len(table) == len(batch) else '. The rest were cancelled.'}", width="stretch"
-            )
+    row = st.container(horizontal=True, vertical_alignment="center")
+    with row:
+        st.progress(len(table) / sweep.size, _status(sweep, table))
+        st.button("Cancel", on_click=batch.cancel)
+    _curves(sweep, table, row)
+
+
+def _finished(workspace: Workspace) -> None:
+    """The newest sweep, or an earlier one."""
+    project, row = workspace.project, st.container(horizontal=True, vertical_alignment="center")
+    kept = {f"{number}. {each.plan['title']}": each for number, each in enumerate(project.sweeps, 1)}
+    with row:
+        status, names = st.container(), list(reversed(kept))
+        name = st.selectbox("Sweep", names, label_visibility="collapsed", width=240) if len(kept) > 1 else names[0]
+    finished = kept[name]
+    sweep = Sweep(**finished.plan)
+    _open_clicked_run(workspace, sweep)
+    table = sweep.table(finished.records)
+    status.markdown(f"**{_status(sweep, table)}**{'' if len(table) == sweep.size else '. The rest were cancelled.'}")
+    _curves(sweep, table, row)
+    with row:
+        confirm_deletion("Delete", "Delete this sweep?", partial(project.delete_sweep, finished), f"{id(finished)}")
+    _every_run(workspace, sweep, table)
+
+
+def _status(sweep: Sweep, table: pd.DataFrame) -> str:
+    return f"{markdown_safe(sweep.title)}: {len(table):,} of {counted(sweep.size, 'run')}"
+
+
+def _open_clicked_run(workspace: Workspace, sweep: Sweep) -> None:
+    if clicked := st.session_state.pop("clicked run", None):
+        _open_run(workspace, sweep, *clicked)
+
+
+def _curves(sweep: Sweep, table: pd.DataFrame, row: DeltaGenerator) -> None:
+    with row:
         metric = st.selectbox(
             "Score",
             list(METRICS),
@@ -84,10 +130,9 @@ def _results(workspace: Workspace, experiment: Experiment, running: bool) -> Non
         )
     figure, events = curves(sweep, table, metric), {"on_select": _note_click, "selection_mode": "points"}
     show_chart(figure, f"{METRICS[metric]} for each method", key="curves", height=CHART_HEIGHT, **events)
-    st.caption(f"Each dot is one run: click it to open its graph. Means come with one standard deviation. {sweep.note}")
+    note = markdown_safe(sweep.note)
+    st.caption(f"Each dot is one run: click it to open its graph. Means come with one standard deviation. {note}")
     _failures(table)
-    if not running:
-        _every_run(workspace, sweep, table)
 
 
 def _note_click() -> None:

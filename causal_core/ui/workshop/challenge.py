@@ -29,7 +29,8 @@ def challenge_page(workspace: Workspace) -> None:
     page_header("The challenge", "Which graph made these data? You see the answer only after you submit.")
     challenge = _choose_level(workspace)
     data = challenge.data
-    if challenge.submitted:
+    if data.truth:  # Asking `challenge` again could give another answer, if another tab submits just now.
+        _show_refusal()
         _results(workspace, challenge, data)
         return
     evidence, board = st.columns(2, gap="large")
@@ -83,7 +84,7 @@ def _board(challenge: Challenge, pair: Edge) -> None:
             st.button(
                 f"{x} – {y}", on_click=_draw, args=(challenge, x, y, False), help="Joined, in no known direction."
             )
-            st.button("No edge", on_click=challenge.erase, args=pair)
+            st.button("No edge", on_click=_erase, args=(challenge, *pair))
 
     def clicked(names: list[str]) -> None:
         known = [name for name in names if name in challenge.graph.nodes]
@@ -101,6 +102,10 @@ def _board(challenge: Challenge, pair: Edge) -> None:
     selected = [st.session_state["cause"]] if "cause" in st.session_state else []
     scene = plain(graph).at(circle(graph.nodes))
     draw_scene(scene, key="board", height=HEIGHT, frame=challenge.name, selected=selected, on_select=clicked)
+    _show_refusal()
+
+
+def _show_refusal() -> None:
     if refusal := st.session_state.pop("refusal", None):
         show_error(refusal)
 
@@ -109,6 +114,13 @@ def _draw(challenge: Challenge, source: str, target: str, arrow: bool = True) ->
     try:
         challenge.draw(source, target, arrow=arrow)
         st.session_state[f"pair {challenge.name}"] = tuple(sorted((source, target)))
+    except InputError as refusal:
+        st.session_state["refusal"] = refusal
+
+
+def _erase(challenge: Challenge, a: str, b: str) -> None:
+    try:
+        challenge.erase(a, b)
     except InputError as refusal:
         st.session_state["refusal"] = refusal
 
