@@ -84,6 +84,7 @@ def _offer(workspace: Workspace, run: Run) -> None:
     )
     if st.button("Check stability"):
         with shown_errors():
+            workspace.check_options(result.method, result.options)
             settings = {"seed": result.seed, "knowledge": result.knowledge, "device": result.device, **result.options}
             settings["fixed_first"] = bool(result.fixed)
             tasks = stability_tasks(run.data, result.method, resamples=RESAMPLES, **settings)

@@ -9,10 +9,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from causal_core.data.dataset import Dataset
-from causal_core.errors import InputError
+from causal_core.errors import InputError, quoted
 from causal_core.io.text import MAX_BYTES, Source, Upload
 from causal_core.jobs.job import Job, Task
 from causal_core.jobs.pool import Lane, Pool
+from causal_core.methods.registry import find_method
+from causal_core.options import describe_options
 from causal_core.project.autosave import Autosave
 from causal_core.project.entry import Entry
 from causal_core.project.file import MAX_UNPACKED_BYTES, open_project
@@ -130,11 +132,19 @@ class Workspace:
     def discover(self, methods: Mapping[str, Mapping[str, Any]], *, seed: int = 0, device: str = "auto") -> None:
         """Run each method, with its options, on the current data. Results are kept whether or not anyone watches."""
         self._check_room(runs=len(methods))
+        for name, options in methods.items():
+            self.check_options(name, options)
         entry, running = self.project.current, [attempt for attempt in self.attempts if not attempt.ended]
         settings = {"seed": seed, "device": device, "fixed_first": entry.fixed_first}
         asked = [(name, settings | dict(options)) for name, options in methods.items()]
         under_way = [(attempt.method, attempt.settings) for attempt in running]  # As after a double click.
         self._attempts[entry] = running + [self._attempt(*request) for request in asked if request not in under_way]
+
+    def check_options(self, method: str, options: Mapping[str, Any]) -> None:
+        """A run or sweep from a visitor's project file could name a file on the server."""
+        hidden = [each.name for each in describe_options(find_method(method).options_class) if not each.app]
+        if not self.local and (named := [name for name in hidden if name in options]):
+            raise InputError(f"A shared room cannot run a method with the option {quoted(named)}.")
 
     def forget_attempts(self) -> None:
         self._attempts[self.project.entry] = [attempt for attempt in self.attempts if not attempt.ended]

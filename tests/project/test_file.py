@@ -16,8 +16,10 @@ from causal_core.data.matrix import sparse_frame
 from causal_core.io.text import Upload
 from causal_core.project.autosave import Autosave
 from causal_core.project.file import project_bytes
+from causal_core.project.project import FinishedSweep
+from causal_core.project.revisions import prepare_again
 
-VERSION_1 = Path(__file__).parents[1] / "fixtures" / "version-1.causal"
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
 def assert_same(opened, saved):
@@ -65,7 +67,7 @@ def test_a_project_opens_as_it_was_saved(project, tmp_path):
 
 
 def test_a_version_1_file_opens_whole():
-    opened = cc.open_project(VERSION_1)
+    opened = cc.open_project(FIXTURES / "version-1.causal")
     first, found, edited = opened.runs
     assert (opened.source.frame.shape, opened.data.frame.shape) == ((24, 600), (24, 4))
     assert opened.source.frame.to_numpy().sum() == 1594
@@ -83,6 +85,42 @@ def test_a_version_1_file_opens_whole():
     assert edited.result.details["loss"]["loss"].tolist() == [2.0, 1.0]
 
 
+def test_a_version_1_autosave_is_sorted_into_its_data_sets():
+    """It holds a simulation, its knowledge, and then two files of one name. The second was prepared in two ways."""
+    autosave = Autosave("an earlier release")
+    autosave.path.parent.mkdir(parents=True, exist_ok=True)
+    autosave.path.write_bytes((FIXTURES / "version-1-autosave.causal").read_bytes())
+    opened = autosave.restore()
+    simulated, other_file, found, edited = opened.runs
+    assert len(opened.entries) == 3
+    assert simulated.entry.knowledge.required == (("X1", "X2"), ("X2", "X3"))
+    assert (other_file.source, other_file.entry.knowledge, opened.knowledge) == (None, None, None)
+    assert found.entry is edited.entry is opened.entry
+    assert (opened.data.frame.shape[1], len(opened.layout), found.data.frame.shape[1]) == (8, 8, 5)
+    assert_same(reopened(opened), opened)
+
+    opened.select_run(found)
+    prepare_again(opened, opened.entry.preparation | {"top_genes": "all"})
+    assert (len(opened.data.truth.edges), opened.data.origin["partial_truth"]) == (29, True)
+
+
+def test_a_field_that_the_file_lacks_takes_its_default_and_one_too_many_or_of_the_wrong_type_is_refused(project):
+    def changed(change):
+        content = BytesIO()
+        with zipfile.ZipFile(BytesIO(project_bytes(project))) as old, zipfile.ZipFile(content, "w") as new:
+            saved = json.loads(old.read("project.json"))
+            change(saved["records"]["Run"][-1])
+            for name in old.namelist():
+                new.writestr(name, json.dumps(saved) if name == "project.json" else old.read(name))
+        return cc.open_project(Upload("changed.causal", content.getvalue()))
+
+    assert changed(lambda run: run.pop("threshold")).run.threshold == 0
+    with pytest.raises(cc.InputError, match="newer"):
+        changed(lambda run: run.update(mood="fine"))
+    with pytest.raises(cc.InputError, match="damaged"):
+        changed(lambda run: run.update(threshold="high"))
+
+
 def test_wide_sparse_and_mixed_tables_keep_their_values_and_types():
     counts = np.random.default_rng(0).poisson(0.3, (30, 600))
     cells, genes = [f"cell{i}" for i in range(30)], [f"G{i}" for i in range(600)]
@@ -90,12 +128,21 @@ def test_wide_sparse_and_mixed_tables_keep_their_values_and_types():
         "dose": [1.5, np.nan, 2.5, 4.0],
         "grade": pd.Categorical([3, 1, 2, 1], categories=[3, 2, 1], ordered=True),
         "answer": pd.Categorical(["yes", None, "no", "no"]),
+        "half": pd.qcut([1.5, np.nan, 2.5, 4.0], 2),
+        "decade": pd.cut([11, 25, 12, 39], [10, 20, 30, 40]),
+        "month": pd.Categorical(pd.to_datetime(["2020-01", "2020-02"] * 2)),
+        "level": pd.Categorical([1, "high", 1, "high"]),
         "ill": [True, False, True, True],
         "day": pd.date_range("2020-01-01", periods=4),
         "code": ["b", "a", 2.5, "b"],
     }
     wide, sparse = pd.DataFrame(counts / 7, cells, genes), sparse_frame(csc_array(counts), cells, genes)
-    for data in (wide, sparse, pd.DataFrame(mixed), cc.prepare(as_dataset(sparse), top_genes=20)):
+    for data in (
+        wide,
+        sparse,
+        pd.DataFrame(mixed).set_index("decade", drop=False),
+        cc.prepare(as_dataset(sparse), top_genes=20),
+    ):
         project = cc.Project(data=data)
         assert_same(reopened(project), project)
 
@@ -124,6 +171,23 @@ def test_a_small_file_that_unpacks_past_the_limit_is_refused():
     assert len(content) < 100_000
     with pytest.raises(cc.InputError, match="limit of 1 MB"):
         cc.open_project(Upload("big.causal", content), limit=1_000_000)
+
+
+def test_autosave_notices_every_kind_of_change(project):
+    autosave, work = Autosave("busy"), reopened(project)
+    for change in (
+        lambda: None,
+        lambda: work.current.layout_of(["a"]).update(a=(1.0, 2.0)),
+        lambda: setattr(work.entries[0], "knowledge", cc.Knowledge(required=[("X1", "X2")])),
+        lambda: setattr(work.runs[0], "stability", pd.DataFrame({"pair": [1.0]})),
+        lambda: work.sweeps.append(FinishedSweep({"title": "Rows"}, [{"errors": 3}])),
+        lambda: work.edit(work.run, replace(work.run.result, seed=9)),
+        lambda: work.select_data(work.entries[0]),
+        lambda: work.delete_data(work.entries[1]),
+    ):
+        change()
+        autosave.save(work, now=True)
+        assert_same(Autosave("busy").restore(), work)
 
 
 def test_autosave_restores_work_and_sets_an_unreadable_file_aside(project):

@@ -32,6 +32,31 @@ def test_a_refused_table_or_project_leaves_the_work_as_it_was(monkeypatch):
     assert visitor.project.data is small
 
 
+def test_a_full_room_refuses_more_and_drops_nothing(monkeypatch):
+    monkeypatch.setattr(workspace, "ROOM_BYTES_PER_VISITOR", 200_000)
+    visitor = Visitors(Pool(), local=False).workspace("a")
+    for seed in (1, 2):
+        visitor.use_data(cc.simulate(seed=seed))
+    with pytest.raises(cc.InputError, match="Delete a data set"):
+        visitor.use_data(cc.simulate(seed=3))
+    before = visitor.project.data
+    with pytest.raises(cc.InputError, match="Delete a data set"), visitor.revising() as project:
+        project.revise_data(cc.simulate(rows=3000))
+    assert (len(visitor.project.entries), visitor.project.data) == (2, before)
+    with pytest.raises(cc.InputError, match="weights"):
+        visitor.discover({"paire": {"weights": "own.safetensors"}})
+
+
+def test_a_scenario_is_listed_once_but_never_inherits_knowledge():
+    visitor = Visitors(Pool(), local=False).workspace("a")
+    for _ in range(2):
+        visitor.use_data(cc.simulate())
+    assert len(visitor.project.entries) == 1
+    visitor.project.knowledge = known = cc.Knowledge(required=[("X1", "X2")])
+    visitor.use_data(cc.simulate())
+    assert [entry.knowledge for entry in visitor.project.entries] == [known, None]
+
+
 def test_only_public_data_is_shared_between_visitors():
     assert public_key(cc.simulate(seed=1), "paire") == public_key(cc.simulate(seed=1), "paire")
     assert public_key(cc.simulate(seed=1), "paire") != public_key(cc.simulate(seed=2), "paire")

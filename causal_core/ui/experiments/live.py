@@ -39,7 +39,7 @@ class Experiment:
 
 
 def start_controls(workspace: Workspace, sweep: Sweep) -> None:
-    limits = LOCAL_LIMITS if workspace.local else ROOM_LIMITS
+    limits = _limits(workspace)
     stated = ", ".join(f"{most:,} {name.replace('_', ' ')}" for name, most in limits.items())
     with st.container(horizontal=True, vertical_alignment="center"):
         start = st.button("Run", type="primary", width=140)
@@ -49,6 +49,10 @@ def start_controls(workspace: Workspace, sweep: Sweep) -> None:
     if start:
         check_size(sweep, limits)
         _start(workspace, sweep)
+
+
+def _limits(workspace: Workspace) -> dict[str, int]:
+    return LOCAL_LIMITS if workspace.local else ROOM_LIMITS
 
 
 def _start(workspace: Workspace, sweep: Sweep) -> None:
@@ -97,13 +101,14 @@ def _finished(workspace: Workspace) -> None:
         status, names = st.container(), list(reversed(kept))
         name = st.selectbox("Sweep", names, label_visibility="collapsed", width=240) if len(kept) > 1 else names[0]
     finished = kept[name]
+    with row:
+        confirm_deletion("Delete", "Delete this sweep?", partial(project.delete_sweep, finished), f"{id(finished)}")
     sweep = Sweep(**finished.plan)
+    check_size(sweep, _limits(workspace))  # It may come from a project file.
     _open_clicked_run(workspace, sweep)
     table = sweep.table(finished.records)
     status.markdown(f"**{_status(sweep, table)}**{'' if len(table) == sweep.size else '. The rest were cancelled.'}")
     _curves(sweep, table, row)
-    with row:
-        confirm_deletion("Delete", "Delete this sweep?", partial(project.delete_sweep, finished), f"{id(finished)}")
     _every_run(workspace, sweep, table)
 
 
