@@ -1,6 +1,7 @@
 """Work belongs to its data set or its run, and only deleting removes it."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import pandas as pd
 import pytest
@@ -80,7 +81,7 @@ def test_flipping_and_flipping_back_restores_all_that_was_added(genes):
     attach(genes, "sample_sheet", SHEET)
     prepare_again(genes, {"top_genes": 10, "symbols": SYMBOLS.name, "adjust_for": ["litter"]})
     set_types(genes, {"litter": "unit"})
-    genes.set_truth(cc.Graph.from_edges(zip(IDS, IDS[1:], strict=False)), partial=True)
+    genes.set_truth(cc.Graph.from_edges(pairwise(IDS)), partial=True)
     before = genes.data
     read_again(genes, read(COUNTS, genes_in_rows=False))
     assert genes.data.truth is None
