@@ -3,36 +3,25 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import fdtrc
 
 from causal_core.data.columns import as_levels
 from causal_core.data.dataset import DataLike, Dataset, as_dataset
 from causal_core.data.environments import Environments
 from causal_core.errors import InputError, counted, quoted
+from causal_core.experiments.slopes import FEWEST_ROWS, Slopes
 from causal_core.graphs.equivalence import cpdag
 from causal_core.graphs.graph import Graph, GraphLike, as_graph
 from causal_core.jobs.progress import OnProgress, Progress, ignore_progress
 from causal_core.methods.discover import discover
-from causal_core.methods.protocol import Problem
 from causal_core.methods.screening import screen
 from causal_core.names import match_names
-from causal_core.stats.regression import AdditiveModel, residual
 
 LEVEL = 0.05
 """The q-value up to which an edge is said to differ."""
-FEWEST_ROWS, MOST_GROUPS, MOST_VARIABLES = 20, 12, 2_000
-SPLINES, ROWS_FOR_CURVES = 5, 200
-MOST_ABSENT = 200
-"""Of the pairs that the graph lacks, so many of the likeliest are tested in full."""
-
-
-class Difference(NamedTuple):
-    effects: np.ndarray
-    chance: float
+MOST_GROUPS, MOST_VARIABLES = 12, 2_000
 
 
 def contrast(
@@ -64,7 +53,7 @@ def contrast(
     if len(names) < 2:
         raise InputError(f"The graph does not name the data's variables, which are {quoted(problem.names)}.")
     drawn = Graph.from_edges(drawn.subgraph(names).edges, problem.names)
-    slopes = _Slopes(
+    slopes = Slopes(
         problem, groups if problem.rows is None else groups[problem.rows], environments.in_rows(problem.rows)
     )
     dag, place = drawn.to_matrix(), {name: j for j, name in enumerate(problem.names)}
@@ -125,74 +114,6 @@ def _grouped(data: Dataset, by: str) -> tuple[Dataset, np.ndarray, list[str]]:
         groups,
         list(labels),
     )  # type: ignore[arg-type]
-
-
-class _Slopes:
-    """Each group has its own slopes and noise. Bends are shared, so another part of one curve is no difference."""
-
-    def __init__(self, problem: Problem, groups: np.ndarray, environments: Environments) -> None:
-        self.values, self.groups, self.environments = problem.values, groups, environments
-        self.member = groups[:, None] == np.arange(groups.max() + 1)
-        self.model = AdditiveModel(problem.values, problem.levels, SPLINES if len(groups) >= ROWS_FOR_CURVES else 1)
-        self.z = self._centred(problem.values)
-        self.z /= self.z.std(0) + 1e-300
-        # Where the groups are the perturbations, a target's cut edges are the very difference that is asked for.
-        aimed = environments.aimed_at(problem.names)[environments.codes]
-        self.usable = ~aimed | (self.member.T @ ~aimed < FEWEST_ROWS).any(0)
-
-    def _centred(self, values: np.ndarray) -> np.ndarray:
-        return values - self.environments.means(values)[self.environments.codes]
-
-    def compare(self, source: int, target: int, dag: np.ndarray, both_ways: bool) -> Difference:
-        """Read backwards, a slope changes with the noise. So an edge that may run either way must differ both ways."""
-        parents = [set(np.flatnonzero(dag[:, end]).tolist()) - {source, target} for end in (source, target)]
-        forward = self._test(source, target, parents[1])
-        if not both_ways or forward.chance > LEVEL:
-            return forward
-        return forward._replace(chance=max(forward.chance, self._test(target, source, parents[0] | parents[1]).chance))
-
-    def _test(self, source: int, target: int, others: set[int]) -> Difference:
-        """Wald's test of equal slopes, with errors that hold under uneven noise (HC3)."""
-        rows, count = self.usable[:, target], self.member.shape[1]
-        causes = [source, *sorted(others)]
-        lines = (self.z[:, causes, None] * self.member[:, None]).reshape(len(rows), -1)
-        bends = [self.model.basis(j)[:, 1:] if not self.model.levels[j] else self._other_levels(j) for j in causes]
-        design, effect = (
-            np.hstack([lines, self._centred(np.hstack(bends)) * len(rows) ** 0.5])[rows],
-            self.z[rows, target],
-        )
-        solver = np.linalg.pinv(design.T @ design, 1e-11, hermitian=True) @ design.T
-        weights, leverage = solver @ effect, np.einsum("ij,ji->i", design, solver).clip(max=0.99)
-        influence = solver[:count] * ((effect - design @ weights) / (1 - leverage))
-        slopes, covariance = weights[:count], influence @ influence.T
-        # Where the source never varies, it has no slope.
-        seen = np.flatnonzero(np.square(design[:, :count]).sum(0) > 1e-6)
-        degrees = self.member[rows].sum(0).min() - len(causes) - 1
-        effects = np.where(np.isin(np.arange(count), seen), slopes, np.nan)
-        if len(seen) < 2 or degrees < 3:
-            return Difference(effects, 1.0)
-        steps = np.eye(count)[seen[1:]] - np.eye(count)[seen[0]]
-        wald = (
-            steps @ slopes @ np.linalg.solve(steps @ covariance @ steps.T + 1e-14 * np.eye(len(steps)), steps @ slopes)
-        )
-        return Difference(effects, float(fdtrc(len(steps), degrees, wald / len(steps))))
-
-    def _other_levels(self, j: int) -> np.ndarray:
-        """A category's indicators beyond its straight line."""
-        if self.model.levels[j] < 3:
-            return np.empty((len(self.z), 0))
-        return residual(self.model.basis(j), self.values[:, [j]])[:, 1:]
-
-    def likeliest(self, dag: np.ndarray, possible: np.ndarray) -> list[tuple[int, int]]:
-        """The absent pairs whose residuals are correlated most differently from group to group."""
-        spread = np.zeros(dag.shape)
-        for rows in self.member.T:
-            z = self.z[rows]
-            left = np.column_stack([residual(z[:, j], z[:, dag[:, j]]) for j in range(len(dag))])
-            left /= np.linalg.norm(left, axis=0) + 1e-300
-            spread += rows.sum() * np.square(left.T @ left)
-        pairs = np.argwhere(possible & (spread > 10))
-        return [(a, b) for a, b in pairs[np.argsort(-spread[tuple(pairs.T)], kind="stable")[:MOST_ABSENT]].tolist()]
 
 
 def _q_values(scaled: np.ndarray, edges: int) -> np.ndarray:
