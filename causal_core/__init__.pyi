@@ -4,7 +4,9 @@ from .effects.effect import effect as effect
 from .errors import InputError as InputError
 from .evaluate.report import compare as compare
 from .examples.gallery import load_example as load_example
+from .experiments.contrast import contrast as contrast
 from .experiments.stability import stability as stability
+from .experiments.suggestions import next_experiments as next_experiments
 from .generate.building import fit_model as fit_model
 from .graphs.graph import Graph as Graph
 from .graphs.knowledge import Knowledge as Knowledge

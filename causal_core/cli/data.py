@@ -23,6 +23,7 @@ def simulate(
     truth: Annotated[Path | None, typer.Option(help="Write the true graph to this file.")] = None,
     edges: Annotated[str | None, typer.Option(help='Your own graph: a file, or text such as "A -> B -> C".')] = None,
     do: Do = None,
+    perturb: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Add an experiment on a variable.")] = None,
     settings: Flags,
 ) -> None:
     """Simulate a table with a known graph, as CSV."""
@@ -35,7 +36,7 @@ def simulate(
         fixed = {name: float(value) for name, value in assignments(do, "--do").items()}
     except ValueError:
         raise InputError("--do takes NAME=NUMBER.") from None
-    data = cc.simulate(**settings, do=fixed)
+    data = cc.simulate(**settings, do=fixed, perturb=perturb or ())
     say(data.notes)
     if truth:
         cc.write_graph(data.truth, truth)

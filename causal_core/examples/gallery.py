@@ -18,6 +18,7 @@ from causal_core.simulation.scenario import simulate
 
 _DATA = Path(__file__).parent / "data"
 _NHEFS_BASELINE = ["sex", "race", "age", "education", "smokeintensity", "smokeyrs", "exercise", "active", "wt71"]
+_SACHS = "Sachs, Perez, Pe'er, Lauffenburger and Nolan, Science 2005. Network from Scutari's bnlearn."
 _SIMULATED = "Simulated by Causal Explorer."
 
 
@@ -34,10 +35,10 @@ class Example:
     """What the app starts with."""
 
 
-def _sachs() -> Dataset:
-    data = as_dataset(pd.read_csv(_DATA / "sachs.csv"))
+def _sachs(file: str = "sachs.csv") -> Dataset:
+    data = as_dataset(pd.read_csv(_DATA / file))
     edges = as_graph(pd.read_csv(_DATA / "sachs.truth.csv")).edges
-    return replace(data, truth=Graph.from_edges(edges, data.frame.columns))
+    return replace(data, truth=Graph.from_edges(edges, data.variables))
 
 
 def _ecoli(samples: int = 200) -> Dataset:
@@ -54,10 +55,18 @@ def _ecoli(samples: int = 200) -> Dataset:
 
 _BUILT_IN = (
     Example(
+        key="sachs-conditions",
+        title="Sachs experiments",
+        description="11 signalling proteins in 7,466 immune cells, under drugs that block or boost six of them.",
+        credit=_SACHS,
+        method="auto",
+        load=partial(_sachs, "sachs_conditions.csv.gz"),
+    ),
+    Example(
         key="sachs",
         title="Sachs proteins",
-        description="11 signalling proteins, measured in 853 human immune cells.",
-        credit="Sachs, Perez, Pe'er, Lauffenburger and Nolan, Science 2005. Network from Scutari's bnlearn.",
+        description="The same proteins in 853 cells, with no experiment to tell directions.",
+        credit=_SACHS,
         method="d3pm",
         load=_sachs,
     ),

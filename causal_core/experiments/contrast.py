@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from causal_core.data.columns import as_levels
+from causal_core.data.columns import ColumnType, as_levels
 from causal_core.data.dataset import DataLike, Dataset, as_dataset
 from causal_core.data.environments import Environments
 from causal_core.errors import InputError, counted, quoted
 from causal_core.experiments.slopes import FEWEST_ROWS, Slopes
-from causal_core.graphs.equivalence import cpdag
 from causal_core.graphs.graph import Graph, GraphLike, as_graph
 from causal_core.jobs.progress import OnProgress, Progress, ignore_progress
 from causal_core.methods.discover import discover
@@ -34,7 +34,7 @@ def contrast(
     Args:
         data: A `Dataset` or a pandas DataFrame.
         by: The column or sample annotation that holds each row's group. Rows without one are left out.
-        graph: The edges to test. By default they are learned from all the groups together.
+        graph: The edges to test. By default they are learned from the data.
         seed: Of that search.
         progress: Is called now and then with an object that has `fraction` and `message`.
 
@@ -44,27 +44,24 @@ def contrast(
         5% differ only by chance. A pair that is not in the graph is listed only if it differs.
     """
     data, groups, labels = _grouped(as_dataset(data), by)
-    progress = progress or ignore_progress
-    drawn = as_graph(discover(data, "order", seed=seed, progress=progress) if graph is None else graph).same_step()
-    progress(Progress(0.9, "Comparing the groups"))
     problem, environments = screen(data, seed)[0], Environments.of_data(data)
     assert environments is not None
-    names = [name for name in problem.names if name in drawn.parents]
-    if len(names) < 2:
-        raise InputError(f"The graph does not name the data's variables, which are {quoted(problem.names)}.")
-    drawn = Graph.from_edges(drawn.subgraph(names).edges, problem.names)
     slopes = Slopes(
         problem, groups if problem.rows is None else groups[problem.rows], environments.in_rows(problem.rows)
     )
+    graphs = _learned(data, groups, seed, progress or ignore_progress) if graph is None else [as_graph(graph)]
+    if len(set(graphs[0].nodes) & set(problem.names)) < 2:
+        raise InputError(f"The graph does not name the data's variables, which are {quoted(problem.names)}.")
+    graphs = [Graph.from_edges(each.same_step().subgraph(problem.names).edges, problem.names) for each in graphs]
+    drawn = min(graphs, key=lambda each: slopes.cost(each.to_matrix()))
     dag, place = drawn.to_matrix(), {name: j for j, name in enumerate(problem.names)}
-    turnable = {(place[a], place[b]) for a, b in cpdag(drawn).undirected}
     ordered = ~np.isin(problem.names, problem.nominal)
 
     edges = [(a, b) for a, b in np.argwhere(dag & ordered & ordered[:, None]).tolist()]
     order = np.argsort([place[name] for layer in drawn.layers() for name in layer])
     possible = (order[:, None] < order) & ~dag & ordered & ordered[:, None]
     pairs = edges + slopes.likeliest(dag, possible)
-    found = [slopes.compare(a, b, dag, both_ways=(a, b) in turnable or not dag[a, b]) for a, b in pairs]
+    found = [slopes.compare(a, b, dag) for a, b in pairs]
     # An effect that changes its sign may cancel in the pooled rows, so absent pairs get a fifth of the error rate.
     weights = np.where(np.arange(len(pairs)) < len(edges), 0.8 / max(len(edges), 1), 0.2 / max(possible.sum(), 1))
     table = pd.DataFrame([(problem.names[a], problem.names[b]) for a, b in pairs], columns=["source", "target"])
@@ -72,6 +69,22 @@ def contrast(
     table["q"] = _q_values(np.array([each.chance for each in found]) / weights, len(edges))
     listed = (table.index < len(edges)) | (table["q"] <= LEVEL)
     return table[listed].sort_values(["q", "source", "target"], ignore_index=True)
+
+
+def _learned(data: Dataset, groups: np.ndarray, seed: int, progress: OnProgress) -> list[Graph]:
+    """The graph of all rows, and of the two largest groups, since a large difference distorts the first."""
+    parts = [groups >= 0, *(groups == group for group in np.argsort(-np.bincount(groups), kind="stable")[:2])]
+    graphs = []
+    for done, rows in enumerate(parts):
+        progress(Progress(done / len(parts), "Learning the graph"))
+        with suppress(*[InputError] * bool(graphs)):  # One group alone may have too little that varies.
+            graphs.append(discover(_in_rows(data, rows), "order", seed=seed).graph)
+    return graphs
+
+
+def _in_rows(data: Dataset, rows: np.ndarray) -> Dataset:
+    annotations = None if data.annotations is None else data.annotations[rows]
+    return replace(data, frame=data.frame[rows], annotations=annotations, untransformed=None)
 
 
 def group_columns(data: Dataset) -> list[str]:
@@ -107,13 +120,8 @@ def _grouped(data: Dataset, by: str) -> tuple[Dataset, np.ndarray, list[str]]:
         )
     if len(data.variables) > MOST_VARIABLES:
         raise InputError(f"A contrast takes at most {MOST_VARIABLES:,} variables. Select fewer.")
-    annotations = None if data.annotations is None else data.annotations[kept]
-    types = {**data.types, by: "perturbed" if data.types.get(by) == "perturbed" else "condition"}
-    return (
-        replace(data, frame=data.frame[kept], annotations=annotations, untransformed=None, types=types),
-        groups,
-        list(labels),
-    )  # type: ignore[arg-type]
+    kind: ColumnType = "perturbed" if data.types.get(by) == "perturbed" else "condition"
+    return replace(_in_rows(data, kept), types={**data.types, by: kind}), groups, list(labels)
 
 
 def _q_values(scaled: np.ndarray, edges: int) -> np.ndarray:

@@ -12,7 +12,7 @@ from causal_core.stats.regression import AdditiveModel, residual
 
 FEWEST_ROWS = 20
 SPLINES, ROWS_FOR_CURVES = 5, 200
-EVEN = 0.02
+EVEN = 0.05
 """The level of the test that the groups are equally noisy."""
 MOST_ABSENT = 200
 """Of the pairs that the graph lacks, so many of the likeliest are tested in full."""
@@ -40,27 +40,34 @@ class Slopes:
     def _centred(self, values: np.ndarray) -> np.ndarray:
         return values - self.environments.means(values)[self.environments.codes]
 
-    def compare(self, source: int, target: int, dag: np.ndarray, both_ways: bool) -> Difference:
-        """Read backwards, a slope changes with the noise. So where an edge may run either way, a reading counts by
-        itself only if its noise is the same in all groups. Otherwise the two must agree."""
+    def compare(self, source: int, target: int, dag: np.ndarray) -> Difference:
+        """Read backwards, a slope changes with the noise. So where the noise differs between the groups, the edge
+        must differ whichever way it is read."""
         parents = [set(np.flatnonzero(dag[:, end]).tolist()) - {source, target} for end in (source, target)]
         forward = self._test(source, target, parents[1])
-        if not both_ways:
+        if forward.is_even or forward.chance > EVEN:
             return forward
-        ways = forward, self._test(target, source, parents[0] | parents[1])
-        chances = [max(way.chance for way in ways), *(2 * way.chance for way in ways if way.is_even)]
-        return forward._replace(chance=min(chances))
+        return forward._replace(chance=max(forward.chance, self._test(target, source, parents[0] | parents[1]).chance))
+
+    def cost(self, dag: np.ndarray) -> float:
+        """BIC, with the slopes and the noise of each group."""
+        cost = (self.member.shape[1] + 2) * np.log(len(self.z)) * dag.sum()
+        for target, parents in enumerate(dag.T):
+            left = residual(self.z[:, target], self._design(np.flatnonzero(parents).tolist()))
+            cost += self.member.sum(0) @ np.log(left**2 @ self.member / self.member.sum(0) + 1e-12)
+        return float(cost)
+
+    def _design(self, causes: list[int]) -> np.ndarray:
+        """Each cause's line in each group, then all the bends."""
+        lines = [self.z[:, [j]] * self.member for j in causes]
+        bends = [self._other_levels(j) if self.model.levels[j] else self.model.basis(j)[:, 1:] for j in causes]
+        return np.hstack([*lines, self._centred(np.hstack([self.z[:, :0], *bends])) * len(self.z) ** 0.5])
 
     def _test(self, source: int, target: int, others: set[int]) -> Difference:
         """Wald's test of equal slopes, with errors that hold under uneven noise (HC3)."""
         rows, count = self.usable[:, target], self.member.shape[1]
         causes = [source, *sorted(others)]
-        lines = (self.z[:, causes, None] * self.member[:, None]).reshape(len(rows), -1)
-        bends = [self.model.basis(j)[:, 1:] if not self.model.levels[j] else self._other_levels(j) for j in causes]
-        design, effect = (
-            np.hstack([lines, self._centred(np.hstack(bends)) * len(rows) ** 0.5])[rows],
-            self.z[rows, target],
-        )
+        design, effect = self._design(causes)[rows], self.z[rows, target]
         solver = np.linalg.pinv(design.T @ design, 1e-11, hermitian=True) @ design.T
         weights, leverage = solver @ effect, np.einsum("ij,ji->i", design, solver).clip(max=0.99)
         left = (effect - design @ weights) / (1 - leverage)

@@ -32,3 +32,13 @@ class Scenario:
     measurement_error: float = option(0.0, "Noise added on measuring, in standard deviations.", low=0, high=10)
     everyday_columns: bool = option(False, "Record the variables as counts, amounts, ratings, yes or no, and the like.")
     cancelling_paths: bool = option(False, "Make direct effects cancel indirect ones. Needs the linear mechanism.")
+    targets: int = option(
+        0, "Add experiments that each perturb one of so many random variables.", low=0, high=MAX_VARIABLES
+    )
+    rows_per_target: int = option(100, "How many rows each experiment adds.", low=1, high=MAX_ROWS)
+    perturbation: Literal["hard", "soft"] = option(
+        "hard", "A hard one cuts its target off from its causes. A soft one only shifts it."
+    )
+    side_effects: float = option(
+        0.0, "The share of the other variables that each experiment shifts too.", low=0, high=1
+    )

@@ -18,6 +18,7 @@ from causal_core.simulation.graphs import MOTIFS, SHAPES
 from causal_core.simulation.mechanisms import LEVELS, MECHANISMS
 from causal_core.simulation.noise import NOISES
 from causal_core.simulation.options import MAX_CELLS, MAX_VARIABLES, Scenario
+from causal_core.simulation.perturbations import COLUMN, choose_targets, perturbed_rows
 from causal_core.simulation.system import System, draw_system
 
 EdgeList = Sequence[Sequence[Any]]
@@ -27,7 +28,7 @@ EdgeList = Sequence[Sequence[Any]]
 class Stream(IntEnum):
     """Each purpose has its own random stream, so that changing one setting leaves the rest alone."""
 
-    GRAPH, EQUATIONS, ROWS, SELECTION, MEASUREMENT, KINDS = range(6)
+    GRAPH, EQUATIONS, ROWS, SELECTION, MEASUREMENT, KINDS, TARGETS, EXPERIMENTS = range(8)
 
     def of(self, scenario: Scenario) -> np.random.Generator:
         return np.random.default_rng([scenario.seed, self])
@@ -40,12 +41,14 @@ def simulate(
     hidden: Sequence[str] = (),
     noise_scales: Mapping[str, float] | None = None,
     do: Mapping[str, float] | None = None,
+    perturb: Sequence[str] = (),
     **settings: Any,
 ) -> Dataset:
     """Draw a data set. The settings are the fields of `Scenario`.
 
     `graph` is a shape's name or a graph of your own, to which `nodes` adds variables without edges. The variables
     in `hidden` act but are not measured. `noise_scales` multiplies the noise of some. `do` fixes variables at values.
+    `perturb` adds an experiment on each variable that it names, as `targets` does on random ones, unless `do` is set.
     `simulate(**data.origin["scenario"])` gives `data` again.
     """
     named = {"graph": graph} if isinstance(graph, str) else {}
@@ -65,18 +68,25 @@ def simulate(
         notes.append("The edges' weights were not used, because only linear effects have them.")
     system = system.with_noise_scales(scales := _check_scales(noise_scales or {}, drawn))
     truth = hide(system.graph, [*hidden, *system.graph.nodes[len(drawn.nodes) :]])
-    frame = _measure(system, scenario, truth, fixed, notes)
+    perturb = [perturb] if isinstance(perturb, str) else list(perturb)
+    targets = [] if fixed else choose_targets(scenario, truth.nodes, perturb, Stream.TARGETS.of(scenario))
+    frame = _measure(system, scenario, truth, fixed, targets, notes)
+    types: dict[str, Any] = {name: "categorical" if frame[name].dtype.kind == "i" else "continuous" for name in frame}
+    if targets:
+        labels = np.repeat(["control", *targets], [scenario.rows, *[scenario.rows_per_target] * len(targets)])
+        frame, types[COLUMN] = frame.assign(**{COLUMN: labels}), "perturbed"
+        notes.append(f"Perturbed {quoted(targets)}, in {counted(scenario.rows_per_target, 'row')} each.")
     if fixed:
         notes.append(f"Set by intervention: {', '.join(f'{name} = {value:g}' for name, value in fixed.items())}.")
         full = truth.with_hidden_nodes()
         truth = hide(full.with_edges(edge for edge in full.edges if edge[1] not in fixed), truth.hidden)
 
     own = {} if own_edges is None else {"graph": own_edges, "nodes": list(drawn.nodes)}
-    given = {"hidden": list(hidden), "noise_scales": scales, "do": fixed}
+    given = {"hidden": list(hidden), "noise_scales": scales, "do": fixed, "perturb": perturb}
     extras = {key: value for key, value in given.items() if value}
     return Dataset(
         frame=frame,
-        types={name: "categorical" if frame[name].dtype.kind == "i" else "continuous" for name in truth.nodes},
+        types=types,
         name=f"Simulated: {scenario.graph if named else 'own graph'}, {scenario.mechanism}, seed {scenario.seed}",
         truth=truth,
         notes=tuple(notes),
@@ -149,7 +159,7 @@ def _system(scenario: Scenario, graph: Graph, own_edges: EdgeList) -> tuple[Syst
 
 
 def _measure(
-    system: System, scenario: Scenario, truth: Graph, do: Mapping[str, float], notes: list[str]
+    system: System, scenario: Scenario, truth: Graph, do: Mapping[str, float], targets: Sequence[str], notes: list[str]
 ) -> pd.DataFrame:
     """The table that an observer gets. Its scales come from the undisturbed system, also under `do`."""
 
@@ -166,6 +176,11 @@ def _measure(
         centre, unit = 0 * spread, 0 * spread + 1
     if do:
         frame = draw({name: centre[name] + unit[name] * value for name, value in do.items()})
+    if targets:
+        seed = scenario.seed, Stream.EXPERIMENTS
+        frame = pd.concat(
+            [frame, *(perturbed_rows(system, scenario, name, frame, seed) for name in targets)], ignore_index=True
+        )
     if scenario.selection:
         pair = list(violations.unconnected_pair(truth, Stream.SELECTION.of(scenario)))
         frame = frame.iloc[violations.upper_half(frame[pair].to_numpy(), spread[pair].to_numpy())]

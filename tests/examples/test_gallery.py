@@ -17,5 +17,5 @@ def test_sachs_has_the_published_rows_and_edges(shared_data):
 def test_an_example_is_repeatable_has_a_truth_and_suits_its_method(example):
     data = cc.load_example(example.key)
     assert data.frame.equals(cc.load_example(example.key).frame)
-    assert set(data.truth.nodes if data.truth else example.knowledge.names) == set(data.frame)
+    assert set(data.truth.nodes if data.truth else example.knowledge.names) == set(data.variables)
     assert objection(METHODS[example.method], data) is None

@@ -5,12 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
 
 from causal_core.data.environments import Environments
 from causal_core.errors import InputError, counted, quoted
-from causal_core.graphs.result import ARROW, edge_rows, edge_table, turn_round
 from causal_core.jobs.progress import Progress
+from causal_core.methods.perturbations.arrows import with_directions
 from causal_core.methods.perturbations.pilot import FEWEST_ROWS
 from causal_core.methods.perturbations.summary import describe, rank_unmeasured
 from causal_core.methods.perturbations.survey import Survey, survey
@@ -50,7 +49,7 @@ def run_across(run: Run, method: Method, problem: Problem, environments: Environ
     else:
         problem = _allowed_for(found)
         estimate = _with_setting(run, _bound(problem, found), environments.codes)
-        estimate = rank_unmeasured(_directed(estimate, found), found)
+        estimate = rank_unmeasured(with_directions(estimate, found), found)
     table, more = describe(found)
     details = {**estimate.details, "perturbations": table}
     return replace(estimate, notes=(*notes, *more, *estimate.notes), details=details), problem
@@ -153,25 +152,3 @@ def _with_setting(run: Run, problem: Problem, codes: np.ndarray) -> Estimate:
 
 def _without_setting(table: pd.DataFrame) -> pd.DataFrame:
     return table[~table.isin([SETTING]).any(axis=1)].reset_index(drop=True)
-
-
-def _directed(estimate: Estimate, found: Survey) -> Estimate:
-    """With the directions that the perturbations decide. Where no later step draws them, they are drawn here."""
-    names, rows = found.bench.problem.names, edge_rows(estimate.edges)
-    place = {name: j for j, name in enumerate(names)}
-    odds = found.log_odds((place[row.source], place[row.target]) for row in rows)
-    sure = {
-        (names[a], names[b]) if each > 0 else (names[b], names[a]): float(expit(abs(each)))
-        for (a, b), each in odds.items()
-        if expit(abs(each)) >= ARROW
-    }
-    if not estimate.keeps_arrows:
-        directions = {edge: (chance, "perturbation") for edge, chance in sure.items()}
-        return replace(estimate, directions={**estimate.directions, **directions})
-    rows = [row.turned() if row.edge[::-1] in sure else row for row in rows]
-    edges = edge_table(
-        row._replace(directed=True, direction=sure[row.edge]) if row.edge in sure else row for row in rows
-    )
-    ranked = zip(estimate.ranking["source"], estimate.ranking["target"], strict=True)
-    turned = turn_round(estimate.ranking, np.array([pair[::-1] in sure for pair in ranked], bool))
-    return replace(estimate, edges=edges, ranking=turned.drop_duplicates(["source", "target"], ignore_index=True))

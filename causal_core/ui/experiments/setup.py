@@ -30,9 +30,10 @@ AXES = {
     "graph": Axis("Graph shape", ("er", "sf", "ws", "sbm")),
     "measurement_error": Axis("Measurement error", (0, 0.1, 0.25, 0.5, 1)),
     "hidden_causes": Axis("Hidden causes", (0, 1, 2, 4)),
+    "targets": Axis("Perturbed variables", (0, 1, 2, 5, 10)),
 }
-LOCAL_LIMITS = {"runs": 500, "variables": 200, "rows": 20_000, "edges_per_variable": 10}
-ROOM_LIMITS = {"runs": 100, "variables": 50, "rows": 5_000, "edges_per_variable": 5}
+LOCAL_LIMITS = {"runs": 500, "variables": 200, "rows": 20_000, "edges_per_variable": 10, "rows_per_target": 1_000}
+ROOM_LIMITS = {"runs": 100, "variables": 50, "rows": 5_000, "edges_per_variable": 5, "rows_per_target": 200}
 _SETTINGS = {option.name: option for option in describe_options(Scenario)}
 _KEPT: dict[str, Any] = {"persist_state": "session"}
 
