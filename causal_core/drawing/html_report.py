@@ -81,7 +81,7 @@ def _hidden_causes(review: Review, scene: Scene) -> str:
     columns = {"Name": drawn, "Acts on": [listed(review.hidden[name].found, 30) for name in drawn]}
     if review.report:
         columns["Truly acts on"] = [listed(review.hidden[name].true, 30) for name in drawn]
-    return _table(pd.DataFrame(columns)) if drawn else ""
+    return f"<p>{review.hidden_score}</p>{_table(pd.DataFrame(columns))}" if drawn else ""
 
 
 def _method(review: Review) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -77,23 +78,19 @@ class Review:
             graph = self.shown.graph
             lines = sum(map(graph.is_line, graph.edges))
             hidden = f"and {counted(len(graph.hidden), 'hidden cause')}. " if graph.hidden else ""
-            ways = (
-                f"{counted(len(graph.edges) - lines, 'arrow')}, and {counted(lines, 'line')} whose direction is open."
-            )
+            ways = f"{counted(len(graph.edges) - lines, 'arrow')}, and {counted(lines, 'line')} with no direction."
             return counted(len(graph.edges), "edge"), hidden + (ways if lines else "Thicker is more confident.")
         undecided, empty = report.counts["undecided"], report.true_edges
         verdict = "No better than an empty graph, with" if 0 < empty <= report.errors else "An empty graph would make"
-        context = f"and {undecided:,} undecided. {verdict} {counted(empty, 'error')}."
-        if report.hidden:
-            found, extra = len(report.hidden_matches), len(report.predicted.hidden) - len(report.hidden_matches)
-            context += f" Found {found} of {counted(len(report.truth.hidden), 'hidden cause')}" * bool(
-                report.truth.hidden
-            )
-            beyond = (
-                f", and {extra} extra" if report.truth.hidden else f" The truth lacks {counted(extra, 'hidden cause')}"
-            )
-            context += f"{beyond * bool(extra)}."
-        return counted(report.errors, "error"), context
+        return counted(report.errors, "error"), f"and {undecided:,} undecided. {verdict} {counted(empty, 'error')}."
+
+    @property
+    def hidden_score(self) -> str:
+        """Empty unless there is a truth, and one of the graphs has a hidden cause."""
+        if not self.report or not self.hidden:
+            return ""
+        counts = Counter(cause.status for cause in self.hidden.values())
+        return f"{counts['correct']} found, {counts['extra']} extra, {counts['missing']} missed"
 
     @cached_property
     def backbone(self) -> Graph:

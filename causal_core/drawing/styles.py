@@ -37,7 +37,7 @@ STYLES = {
     "unsigned": Style(
         "No single sign", "The effect rises and falls, is faint, or involves unordered categories.", *_GREY, _LONG
     ),
-    "hidden": Style("Hidden cause", "Something unmeasured acts on these variables.", *_TEAL, (3, 4), 1.5),
+    "hidden": Style("Hidden", "Hidden causes: something unmeasured acts on these variables.", *_TEAL, (3, 4), 1.5),
 }
 
 MARKS = {"reversed": "R", "extra": "+", "missing": "−", "undecided": "?", "given": "G", "untested": "·"}

@@ -52,7 +52,7 @@ def test_clicking_edges_explains_them_and_edits_make_a_new_run_that_can_be_undon
     visitor.sees("shortcuts the path A → C → B")
     visitor.click("Reverse")
     visitor.sees("cycle B → A → C → B")
-    visitor.page.get_by_role("button", name="Remove").dblclick(delay=150)
+    visitor.page.get_by_role("button", name="Remove", exact=True).dblclick(delay=150)
     headline(visitor, "2 errors")
     visitor.sees("You removed this edge")
     visitor.sees("Run 2: Order search, edited")

@@ -24,7 +24,7 @@ def hidden_card(state: GraphState, review: Review, name: str) -> None:
     cause = review.hidden[name]
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         status = badge(cause.status) if review.report else ""
-        st.markdown(f"**{markdown_safe(name)}** &nbsp;{badge('hidden')} {status}", width="stretch")
+        st.markdown(f"**{markdown_safe(name)}** &nbsp;:green-badge[Hidden cause] {status}", width="stretch")
         if cause.found:
             _name_box(state, review, name)
             edit_button("Remove", name, state.edit, review.result, partial(remove_hidden, cause=name), [])

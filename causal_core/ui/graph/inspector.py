@@ -75,7 +75,7 @@ def _overview(state: GraphState, review: Review, scene: Scene) -> None:
                 st.markdown(f"{edge_badge(review, edge)} {markdown_safe(review.explanations(edge)[0].sentence)}")
     if causes:
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-            st.markdown("Hidden causes:", width="content")
+            st.markdown(f"Hidden causes: {review.hidden_score}", width="content")
             for name in causes:
                 st.button(markdown_safe(name), key=f"graph cause {name}", on_click=state.select, args=[[name]])
 
