@@ -21,7 +21,9 @@ def admissible_dag(graph: Graph, variables: Sequence[str]) -> Graph:
     arrows = Graph(tuple(variables), tuple(sorted(set(graph.edges) - graph.undirected)))
     arrows.layers()
     listed = Graph(tuple(variables), tuple(sorted(graph.edges)), graph.undirected)
-    if not graph.undirected or (not listed.find_cycle() and _keeps_colliders(listed, Pdag.of(listed))):
+    # A method lists each line its likelier way, which may well be into a collider that it is not sure of.
+    leans = any(graph.direction.get(line, 0.5) > 0.5 for line in graph.undirected)
+    if not graph.undirected or (not listed.find_cycle() and (leans or _keeps_colliders(listed, Pdag.of(listed)))):
         return listed
     extended, consistent = extend(Pdag.of(listed))
     return extended if consistent or listed.find_cycle() else listed

@@ -11,6 +11,7 @@ from causal_core.generate.building import fit_alternatives
 from causal_core.generate.interventions import what_if
 from causal_core.generate.structure import admissible_dag, alternative_dags
 from causal_core.graphs.equivalence import cpdag
+from causal_core.graphs.graph import as_graph
 
 CONFOUNDED = [("heat", "ice", 1.5), ("heat", "burns", 2.0), ("ice", "burns", -0.5)]
 
@@ -59,6 +60,11 @@ def test_plain_lines_listed_as_a_cycle_or_a_collider_get_admissible_directions()
         dag = admissible_dag(cc.Graph.from_edges(lines, undirected=lines), "abc")
         assert dag.find_cycle() is None
         assert len(cpdag(dag).undirected) == len(lines)
+
+
+def test_lines_that_lean_into_a_collider_keep_their_likelier_directions():
+    edges = pd.DataFrame({"source": ["a", "c"], "target": "b", "directed": False, "direction": 0.8})
+    assert admissible_dag(as_graph(edges), "abc").edges == (("a", "b"), ("c", "b"))
 
 
 @pytest.mark.parametrize("seed", range(20))

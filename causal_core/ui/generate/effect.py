@@ -38,7 +38,7 @@ def effect_view(source: Source) -> None:
     _ask(source, answer)
     if not answer.knowable:
         st.warning(markdown_safe(" ".join(note for note in answer.notes if "cannot be known" in note)))
-    picture, plot = st.columns(2, gap="large")
+    picture, plot = st.columns([3, 2], gap="medium")
     with picture:
         adjustment_picture(source, answer)
     with plot:
