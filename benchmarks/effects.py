@@ -43,13 +43,15 @@ def real(options):
 
 
 def coverage(options, with_tiers=True):
-    """On the graph that is learned from each table."""
+    """On the graph that is learned from each table, or with the method "none" on the tiers alone."""
     rows = []
     for seed in options.seeds:
         table, truth, about = question(seed)
-        result = cc.discover(table, options.method, knowledge=tiers(table) if with_tiers else None)
-        answer = cc.effect(table, result, "T", "Y")
-        edge = not {("T", "Y"), ("Y", "T")}.isdisjoint(result.graph.edges)
+        knowledge = tiers(table) if with_tiers else None
+        learns = options.method != "none"
+        graph = cc.discover(table, options.method, knowledge=knowledge).graph if learns else cc.Graph((), ())
+        answer = cc.effect(table, graph, "T", "Y", knowledge=knowledge)
+        edge = not {("T", "Y"), ("Y", "T")}.isdisjoint(graph.edges)
         found = {"edge": edge, "unknowable": not answer.knowable, "asks": bool(answer.open)}
         rows.append(about | found | scored(table, truth, answer.estimate, answer.low, answer.high))
     table = pd.DataFrame(rows).assign(all="all")
@@ -67,12 +69,8 @@ def peers(options):
     from dowhy import CausalModel
     from lightgbm import LGBMClassifier, LGBMRegressor
 
-    def ours(table, is_dose):
-        return ours_from_dataframe(table, is_dose, data)
-
-    def ours_from_dataframe(table, is_dose, read=None):
-        """A DataFrame's columns are typed and checked first, which `read_data` has done for a Dataset."""
-        answer = cc.effect(read or table, cc.Graph((), ()), "T", "Y", knowledge=tiers(table))
+    def ours(data, is_dose):
+        answer = cc.effect(data, cc.Graph((), ()), "T", "Y", before="*")
         return answer.estimate, answer.low, answer.high
 
     def doubleml(table, is_dose):
@@ -90,11 +88,13 @@ def peers(options):
     rows = []
     for turn, seed in enumerate([0, *options.seeds]):
         table, truth, about = question(seed)
-        data = as_dataset(table)
-        for method in (ours, ours_from_dataframe, doubleml, dowhy_regression):
+        # A DataFrame's columns are first typed and checked, which `read_data` has done for a Dataset.
+        entries = {"ours": (ours, as_dataset(table)), "ours, DataFrame": (ours, table)}
+        entries |= {"DoubleML": (doubleml, table), "DoWhy": (dowhy_regression, table)}
+        for name, (method, data) in entries.items():
             started = time.process_time()
-            found = scored(table, truth, *method(table, about["dose"])) | {"seconds": time.process_time() - started}
-            rows += [{"method": method.__name__, "kind": about["kind"]} | found] if turn else []  # The first warms up.
+            found = scored(table, truth, *method(data, about["dose"])) | {"seconds": time.process_time() - started}
+            rows += [{"method": name, "kind": about["kind"]} | found] if turn else []  # The first warms up.
     table = pd.DataFrame(rows)
     print(
         table.groupby("method").mean(numeric_only=True).round(3), table.pivot_table("error", "method", "kind").round(3)

@@ -13,9 +13,10 @@ from causal_core.generate.training_data import TrainingData
 from causal_core.graphs.equivalence import Pdag
 
 FEWEST_ROWS = 50
-CLIFF = 0.13
-"""An end is hard if the outer 5% of the rows span less than this share of the middle 90%. For evenly spread values
-they span 0.06, and for 500 normal ones 0.4."""
+OUTER_ROWS = 10
+CLIFF = 1.9
+"""An end is hard if the outer 5% of the rows lie at most so many times further apart than those from there to the
+median. Evenly spread values give 1, and normal ones about 4 in 100 rows and 7 in 500."""
 CROSSINGS = 7
 """An inequality is a rule if independent columns would have broken it so often."""
 TIGHT = 1.5
@@ -84,11 +85,12 @@ def _range(column: Column, values: np.ndarray) -> tuple[float, float]:
 
 
 def _starts_abruptly(values: np.ndarray) -> bool:
-    """A long tail at the far end does not count as width, or every skewed column would pass."""
-    if len(values) < FEWEST_ROWS:
+    """In few rows, any tail may look cut off."""
+    if len(values) < 10 * OUTER_ROWS:
         return False
-    first, outer, middle, last = np.quantile(values, [0, 0.05, 0.5, 0.95])
-    return bool(outer - first < CLIFF * min(last - outer, 2 * (middle - outer)))
+    share = max(0.05, OUTER_ROWS / len(values))
+    first, outer, middle = np.quantile(values, [0, share, 0.5])
+    return bool((outer - first) / share < CLIFF * (middle - outer) / (0.5 - share))
 
 
 def _gap(smaller: np.ndarray, larger: np.ndarray, joined: bool) -> float | None:
