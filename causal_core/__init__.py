@@ -5,6 +5,10 @@
 
 import lazy_loader
 
+from causal_core.jobs.compute import provide_kernel_cache
+
 __version__ = "0.1.0"
 
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+
+provide_kernel_cache()

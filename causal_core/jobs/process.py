@@ -30,7 +30,9 @@ class WorkerProcess:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=environment,
-            start_new_session=True,  # Ctrl-C is the parent's to handle.
+            # Ctrl-C is the parent's to handle. Windows ignores the first of these, and only it has the second.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         self.last_owner: Hashable = None
 

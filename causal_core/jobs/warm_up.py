@@ -5,7 +5,7 @@ import causal_core as cc
 
 def _run(method: str, *mechanisms: str) -> None:
     for mechanism in mechanisms:
-        cc.discover(cc.simulate(variables=5, mechanism=mechanism, rows=200), method)
+        cc.discover(cc.simulate(variables=5, mechanism=mechanism, rows=200), method, device="cpu")
 
 
 def search() -> None:
@@ -23,7 +23,7 @@ def paire() -> None:
 def generate() -> None:
     data = cc.simulate("chain", rows=50)
     assert data.truth
-    cc.fit_model(data, data.truth).sample(1)
+    cc.fit_model(data, data.truth, device="cpu").sample(1)
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ from typing import IO, Any
 from threadpoolctl import threadpool_limits
 
 from causal_core.errors import InputError, JobError
-from causal_core.jobs.compute import THREADS_VARIABLE, collect_garbage_less_often
+from causal_core.jobs.compute import THREADS_VARIABLE, collect_garbage_less_often, release_gpu_memory
 from causal_core.jobs.progress import Progress
 
 SECONDS_BETWEEN_REPORTS = 0.1
@@ -33,21 +33,34 @@ def serve(warm_up: list[str]) -> None:
     """Answer calls. While none waits, work through `warm_up`: modules to import and functions to call."""
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # A library's print must not reach the pipe.
+    # On Windows, loading numpy hangs while a thread waits on the standard input (numpy#24290).
+    requests = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())
     inbox: SimpleQueue[bytes] = SimpleQueue()
-    threading.Thread(target=_listen, args=(inbox,), daemon=True).start()
+    threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
     while True:
         if warm_up and inbox.empty():
             _limit_threads(1)
-            if callable(step := resolve_name(warm_up.pop(0))):
-                step()
+            _warm_up(warm_up.pop(0))
         else:
             _answer(inbox.get(), replies)
+        if inbox.empty():
+            release_gpu_memory()
 
 
-def _listen(inbox: SimpleQueue[bytes]) -> None:
+def _warm_up(path: str) -> None:
+    """A step that fails is logged, and the worker stays for the jobs that do not need it."""
+    try:
+        if callable(step := resolve_name(path)):
+            step()
+    except Exception:
+        traceback.print_exc()
+
+
+def _listen(requests: IO[bytes], inbox: SimpleQueue[bytes]) -> None:
     try:
         while True:
-            inbox.put(pickle.load(sys.stdin.buffer))
+            inbox.put(pickle.load(requests))
     finally:
         os._exit(0)
 

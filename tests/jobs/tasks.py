@@ -1,6 +1,7 @@
 """Work for the pool's tests. A task that waits for a file runs exactly as long as its test wants."""
 
 import os
+import sys
 import time
 
 from causal_core.errors import InputError
@@ -30,3 +31,7 @@ def divide_by_zero():
 
 def now():
     return time.monotonic()
+
+
+def read_input():
+    return sys.stdin.read()

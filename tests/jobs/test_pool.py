@@ -47,6 +47,13 @@ def test_a_refusal_keeps_its_message_and_a_crash_is_named(make_pool):
         lane.start(tasks.divide_by_zero).result(PATIENCE)
 
 
+def test_a_failed_warm_up_and_a_job_that_reads_its_input_leave_the_worker_running(make_pool):
+    pool = make_pool(cores=1, warm_up=["tests.jobs.tasks:divide_by_zero"])
+    worker = pool.lane().start("os:getpid").result(PATIENCE)
+    assert pool.lane().start(tasks.read_input).result(PATIENCE) == ""
+    assert pool.lane().start("os:getpid").result(PATIENCE) == worker
+
+
 def test_cancel_stops_a_running_job_and_the_next_one_runs(make_pool, tmp_path):
     lane = make_pool(cores=1).lane()
     endless, following = lane.start(tasks.wait_for, tmp_path / "never"), lane.start(tasks.threads)
