@@ -24,26 +24,53 @@ CURVES = (np.tanh, np.abs, np.square, np.sin, lambda x: np.exp(-(x**2)), lambda 
 app = typer.Typer(add_completion=False)
 
 
-def own_curves(kind, variables, density, rows, seed):
-    """Each edge has its own curve, and each variable its own shape and size of noise."""
+def any_shape(signal, rng):
+    noise = (rng.normal, rng.gumbel, rng.laplace, rng.uniform)[rng.integers(4)](size=len(signal))
+    return noise / noise.std() * rng.uniform(0.5, 2)
+
+
+def uneven(signal, rng):
+    """Normal, with a size that rises or falls with the signal, or grows both ways from its middle."""
+    level = (signal - signal.mean()) / (signal.std() or 1)
+    size = (np.exp(level.clip(-2, 2) * rng.choice([-0.6, 0.6])), 0.3 + np.abs(level))[rng.integers(2)]
+    return rng.normal(size=len(signal)) * size / np.sqrt(np.mean(size**2)) * rng.uniform(0.7, 1.5)
+
+
+def two_peaks(signal, rng):
+    noise = (rng.random(len(signal)) < rng.uniform(0.3, 0.7)) + rng.normal(size=len(signal)) * rng.uniform(0.15, 0.3)
+    return noise / noise.std() * rng.uniform(0.7, 1.5)
+
+
+OWN = {
+    "own": (CURVES, any_shape),
+    "uneven": (CURVES, uneven),
+    "unevenlin": ((np.positive,), uneven),
+    "peaks": (CURVES, two_peaks),
+    "peakslin": ((np.positive,), two_peaks),
+}
+"""Our own families: the curves that an edge may have, and the noise."""
+
+
+def own_system(family, kind, variables, density, rows, seed):
+    curves, draw_noise = OWN[family]
     rng = np.random.default_rng([seed, variables, density])
     names = [f"X{number}" for number in range(variables)]
     truth = cc.Graph.from_matrix(reference.graph(kind, variables, density, rng), names)
     columns = {}
     for name in (name for layer in truth.layers() for name in layer):
-        noise = (rng.normal, rng.gumbel, rng.laplace, rng.uniform)[rng.integers(4)](size=rows)
-        total = noise / noise.std() * rng.uniform(0.5, 2)
+        total = np.zeros(rows)
         for parent in truth.parents[name]:
-            effect = CURVES[rng.integers(len(CURVES))](columns[parent] * rng.uniform(1, 2) + rng.uniform(-1, 1))
+            effect = curves[rng.integers(len(curves))](columns[parent] * rng.uniform(1, 2) + rng.uniform(-1, 1))
             total += effect / effect.std() * rng.uniform(0.5, 1.5) * rng.choice([-1, 1])
+        total += draw_noise(total, rng)
         columns[name] = (total - total.mean()) / total.std()
     return pd.DataFrame(columns), truth
 
 
 def load(case, seed):
     """A case in random units, so that no default result can lean on them."""
-    mechanism, kind, *sizes = case.split("-")
-    frame, truth = own_curves(kind, *map(int, sizes), seed) if mechanism == "own" else load_case(f"{case}-{seed}")
+    family, kind, *sizes = case.split("-")
+    frame, truth = own_system(family, kind, *map(int, sizes), seed) if family in OWN else load_case(f"{case}-{seed}")
     return frame * 10 ** np.random.default_rng(seed).uniform(-2, 2, frame.shape[1]), truth
 
 

@@ -8,7 +8,7 @@ from torch import Tensor
 from causal_core.diffusion.schedule import Schedule
 
 Velocity = Callable[[Tensor, Tensor], Tensor]
-"""(noisy values, step) -> velocity. A Denoiser is one; bind its features with `functools.partial`."""
+"""(noisy values, step) -> velocity. A Denoiser is one."""
 
 
 @torch.no_grad()

@@ -39,7 +39,8 @@ def fit_model(
         device: "auto", "cuda", "mps" or "cpu": where the diffusions are trained.
         progress: Is called now and then with an object that has `fraction` and `message`.
     """
-    seed, dataset, device = whole_number(seed, "seed", least=0), as_dataset(data), choose_device(device)
+    seed, dataset = whole_number(seed, "seed", least=0), as_dataset(data)
+    device = choose_device(device, small=True)  # Each denoiser is one small solve.
     table, names, given = training_data(dataset, seed), dataset.variables, as_graph(graph)
     given = given.renamed(match_names(given.nodes, names))
     dag, derived, bounds = _with_rules(dataset, table, given)

@@ -58,7 +58,7 @@ def fit_variables(
                     contexts.append(context)
         if scores:
             progress(Progress((start + len(group) / 2) / len(names), "Training the diffusions"))
-            networks = train_networks(list(scores.values()), contexts, int(streams[group[0]].integers(2**62)), device)
+            networks = train_networks(list(scores.values()), contexts, device)
             for name, network in zip(scores, networks, strict=True):
                 variables[name] = replace(variables[name], network=network)
     progress(Progress(1.0, "Fitted"))

@@ -57,7 +57,6 @@ METHODS = {
             options=f"{_HERE}.d3pm.options:D3pmOptions",
             estimate_seconds=f"{_HERE}.d3pm.options:estimate_seconds",
             max_variables=6_000,
-            takes_categories=False,
             fits_curves=True,
         ),
         Method(

@@ -4,7 +4,7 @@
 |---|---|
 | The forward process, posterior and loss (Eqs. 22-27, 33), and Algorithm 1 | `causal_core.diffusion` |
 | The whole recipe of Appendix C | `published` |
-| f, the denoiser g, their loss, and A, as the default has them | `mechanism`, `noise`, `model`, `adjacency` |
+| The default's f, denoiser g, loss and A | `mechanism` and `joint`, `noise`, `model`, `adjacency` |
 
-`training` runs the default from one of the `starts`, and `review` tells it which changes to A to try.
+`training` runs the default: one of the `starts`, then rounds of `revision`, whose changes to A a `review` suggests.
 """

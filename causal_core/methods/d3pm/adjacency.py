@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 import numpy as np
 
 from causal_core.graphs.paths import ancestor_matrix
-from causal_core.methods.d3pm.mechanism import CHANNELS
 from causal_core.methods.d3pm.model import JOINT_PARENTS, Family, Model
 from causal_core.methods.d3pm.review import Offer, Review, review
 from causal_core.methods.protocol import Problem
@@ -36,10 +35,16 @@ class Dag:
         self.prices: list[float] = []
         """What a variable with k parents pays for one more, in nats."""
         self.reviews: dict[Family, Review] = {}
+        self.surpluses: dict[tuple[int, int], float] = {}
+        """Remembered for one round of proposals, which asks for each many times."""
         self._review()
 
     def loss(self, family: Family) -> float:
         return self.model.losses[family] + sum(self.prices[: len(family.edges)])
+
+    def gain(self, change: Change) -> float:
+        """Of a trained change."""
+        return sum(self.loss(self.families[family.child]) - self.loss(family) for family in change)
 
     def worth(self, parent: int, child: int) -> float:
         """What the loss would rise by without this edge: exact where that was trained, or else estimated."""
@@ -51,18 +56,19 @@ class Dag:
 
     def surplus(self, parent: int, child: int) -> float:
         """An edge's worth beyond its price."""
-        return self.worth(parent, child) - self.prices[len(self.families[child].edges) - 1]
-
-    def margin(self, parent: int, child: int) -> float:
-        """What the loss would rise by if this edge were turned: exact where that was trained, or else estimated."""
-        cause, losses = self.families[parent], self.model.losses
-        turned = (cause.changed({child: width}) for width in range(1, CHANNELS + 1))
-        gains = [losses[cause] - losses[family] for family in turned if family in losses]
-        offer = self.reviews[cause].offers.get(child, Offer(0.0, 1))
-        return self.worth(parent, child) - max(gains, default=offer.gain)
+        if (parent, child) not in self.surpluses:
+            price = self.prices[len(self.families[child].edges) - 1]
+            self.surpluses[parent, child] = self.worth(parent, child) - price
+        return self.surpluses[parent, child]
 
     def resizings(self, family: Family) -> dict[int, Offer]:
         return self.reviews[family].resized if self.resize else {}
+
+    def refresh(self, variables: Iterable[int]) -> None:
+        """Forget what is known of these variables, whose decoders have changed."""
+        stale = set(variables)
+        self.reviews = {family: known for family, known in self.reviews.items() if family.child not in stale}
+        self._review()
 
     def apply(self, families: Iterable[Family]) -> None:
         for family in families:
@@ -72,10 +78,7 @@ class Dag:
     def improve(self, changes: list[Change]) -> bool:
         """Train the changes, and apply the best of them that share no variable and close no cycle."""
         self.model.train([family for change in changes for family in change])
-        gains = {
-            change: sum(self.loss(self.families[family.child]) - self.loss(family) for family in change)
-            for change in changes
-        }
+        gains = {change: self.gain(change) for change in changes}
         worthwhile = (change for change in gains if gains[change] > LEAST_GAIN)
         touched: set[int] = set()
         for change in sorted(worthwhile, key=gains.__getitem__, reverse=True):
@@ -89,7 +92,7 @@ class Dag:
         return bool(touched)
 
     def _review(self) -> None:
-        """Bring the reviews, and each variable's ancestors, up to date."""
+        """Bring the losses, the reviews and each variable's ancestors up to date."""
         self.ancestors = ancestor_matrix([family.parents for family in self.families])
         stale = [family for family in self.families if family not in self.reviews]
         children = [family.child for family in stale]
@@ -97,6 +100,7 @@ class Dag:
         for row, family in zip(allowed, stale, strict=True):
             row[family.parents] = False
         self.reviews |= review(self.model, stale, allowed, ~self.ancestors[children])
+        self.model.train(self.families)
 
     def _closes_cycle(self, changed: dict[int, Family]) -> bool:
         grown = (child for child, family in changed.items() if set(family.parents) - set(self.families[child].parents))
@@ -104,6 +108,7 @@ class Dag:
 
 
 def changes_to(dag: Dag, families: Iterable[Family]) -> list[Change]:
+    dag.surpluses.clear()
     kinds = (_prunings, _growths, _even_turns)
     return [change for family in families for kind in kinds for change in kind(dag, family)]
 
@@ -146,18 +151,26 @@ def _growths(dag: Dag, family: Family) -> Iterator[Change]:
 
 
 def _even_turns(dag: Dag, effect: Family) -> Iterator[Change]:
-    """Turn edges whose ends have nearly the same parents. The noise's shape decides, and no estimate sees it."""
+    """Turn edges where the noise decides, which no estimate sees.
+
+    That is where an end's noise is uneven, or where it is not normal and the ends have nearly the same parents.
+    """
     for parent, width in effect.edges:
         cause, rest = dag.families[parent], effect.changed({parent: 0})
+        ends = dag.reviews[cause], dag.reviews[effect]
+        alike = len(set(cause.parents) ^ set(rest.parents)) <= 1
         if (
-            not (dag.reviews[cause].normal and dag.reviews[effect].normal)
-            and len(set(cause.parents) ^ set(rest.parents)) <= 1
+            any(not end.even or (alike and not end.normal) for end in ends)
             and dag.allowed[effect.child, parent]
             and not dag.required[parent, effect.child]
+            and not dag.ancestors[parent, rest.parents].any()
         ):
             shared = {other: 1 for other in rest.parents if dag.allowed[other, parent]} | dict(cause.edges)
-            for added in ({effect.child: 1}, {effect.child: width}, {effect.child: 1} | shared):
+            offered = ends[0].offers.get(effect.child, Offer(0, width)).width
+            for added in ({effect.child: 1}, {effect.child: offered}):
                 yield cause.changed(added), rest
+            if alike:
+                yield cause.changed({effect.child: 1} | shared), rest
 
 
 def _cut(dag: Dag, top: int, bottom: int, budget: float) -> Change:

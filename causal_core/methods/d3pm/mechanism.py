@@ -1,6 +1,6 @@
 """The paper's f, in X = f(XA) + Z: an encoder of each variable, and the decoders that turn XA into a prediction.
 
-The plain decoder is the sum of the parents' curves. The others bend that sum, or add a joint effect of the parents.
+The plain decoder is the sum of the parents' curves, and a second bends that sum. `joint` has the third.
 """
 
 from __future__ import annotations
@@ -11,8 +11,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from causal_core.stats.bases import natural_bends
-from causal_core.stats.batched import COLUMN_COST, Regressions, cholesky, negligible, regress, resolution, solve, whiten
+from causal_core.methods.d3pm.targets import commonest_first
+from causal_core.stats.bases import natural_bends, orthonormal
+from causal_core.stats.batched import Regressions, negligible, regress, resolution
+from causal_core.stats.transforms import standardised
 
 CHANNELS = 20
 """The most curves of one variable: enough for a cosine over ten periods."""
@@ -24,23 +26,18 @@ BEND_COLUMNS = 7
 """The ridge leaves a bend about this much freedom."""
 BEND_STEPS = 8
 """The most Gauss-Newton steps. Most bends settle in three."""
-JOINT_UNITS = 96
-"""The width of the joint decoder's hidden layer. Its cost grows with the square."""
-JOINT_RIDGES = (1e-6, 1e-5, 1e-4, 1e-3, 1e-2)
-"""Per row: from a joint effect that dwarfs the noise to one that hardly shows."""
-SCREENED_UNITS = 24
-"""So many of those units make the quick test for a joint effect."""
 SCREEN_NATS = 6.0
 """What a quick test must find beyond chance before a richer decoder is fitted."""
 
 
-def encode(standard: np.ndarray, device: str) -> Tensor:
-    """Variables × channels × rows, from standardised rows × variables. Channel 0 is the variable itself.
+def encode(values: np.ndarray, levels: np.ndarray, device: str) -> Tensor:
+    """Variables × channels × rows, from rows × variables. Channel 0 is the standardised variable.
 
     The channels are natural cubic splines in Demmler-Reinsch form: each is centred, has unit variance, is
     uncorrelated with the others and is as smooth as that allows. So the first k are a good basis for any k.
+    A category's channels are its indicators, commonest first, and likewise made uncorrelated.
     """
-    rows, variables = standard.shape
+    (rows, variables), standard = values.shape, standardised(values)
     channels = torch.empty(variables, CHANNELS, rows, dtype=torch.float32, device=device)
     # The splines are ill-conditioned, and MPS has no float64.
     workplace = "cpu" if device == "mps" else device
@@ -50,6 +47,10 @@ def encode(standard: np.ndarray, device: str) -> Tensor:
         line, knots = (torch.as_tensor(array, device=workplace) for array in (columns, _knots(columns)))
         channels[first : first + block, 0] = line.float()
         channels[first : first + block, 1:] = _curves(line, knots).float()
+    for variable in np.flatnonzero(levels):
+        marks = values[:, variable, None] == commonest_first(values[:, variable])[:-1][:CHANNELS]
+        block = (orthonormal(marks.astype(float)).T * rows**0.5).astype(np.float32)
+        channels[variable] = torch.as_tensor(np.pad(block, ((0, CHANNELS - len(block)), (0, 0))), device=device)
     return channels
 
 
@@ -94,27 +95,27 @@ def lead_with(channels: Tensor, scatter: np.ndarray) -> None:
 
 def may_bend(straight: Regressions, target: Tensor) -> Tensor:
     """Whether the residuals follow some curve of the prediction."""
-    units, _ = _bumps(_unit_variance(target - straight.residual)[0])
-    bent = regress(units, straight.residual, straight.columns, ridge=1.0)
+    units, _ = _bumps(_unit_variance(target - straight.residual, straight.rows)[0], straight.present)
+    bent = regress(units, straight.residual, straight.columns, 1.0, straight.present)
     return straight.loss - bent.loss > BUMPS / 2 + SCREEN_NATS + negligible(target.shape[1])
 
 
 def bend(straight: Regressions, target: Tensor) -> Regressions:
     """Fit target = curve(sum of the parents' curves), by Gauss-Newton steps from the straight fit."""
-    channels, rows = straight.design, target.shape[1]
+    channels, present, rows = straight.design, straight.present, target.shape[1]
     weights, columns = straight.weights, straight.columns + BEND_COLUMNS
     # The ridge on the bumps is the smoothness penalty. The constant and the line go free.
     smoothing = torch.cat([target.new_full((2,), 1e-3), target.new_ones(BUMPS)]) * straight.variance[:, None]
     ridge = torch.cat([torch.full_like(weights, 1e-3) * straight.variance[:, None], smoothing], 1)
     before = torch.full_like(columns, torch.inf)
     for _ in range(BEND_STEPS):
-        index, spread = _unit_variance((weights[:, None] @ channels)[:, 0])
+        index, spread = _unit_variance((weights[:, None] @ channels)[:, 0], straight.rows)
         weights = weights / spread
-        units, derivatives = _bumps(index)
-        curve = regress(units, target, columns, smoothing)
-        slope = curve.weights[:, 1:2] + (curve.weights[:, None, 2:] @ derivatives)[:, 0]
+        units, derivatives = _bumps(index, present)
+        curve = regress(units, target, columns, smoothing, present)
+        slope = (curve.weights[:, 1:2] + (curve.weights[:, None, 2:] @ derivatives)[:, 0]) * present
         design = torch.cat([channels * slope[:, None], units], 1)
-        step = regress(design, curve.residual, columns, ridge + rows * 1e-7)
+        step = regress(design, curve.residual, columns, ridge + rows * 1e-7, present)
         fit = replace(step, weights=torch.cat([weights, curve.weights], 1), residual=curve.residual, slope=slope)
         # A family that has converged stands still, so that its fit does not depend on the others in its batch.
         moving = (fit.loss - step.loss > negligible(rows)) & (fit.loss < before - 0.2)
@@ -124,53 +125,15 @@ def bend(straight: Regressions, target: Tensor) -> Regressions:
     return fit
 
 
-def _unit_variance(index: Tensor) -> tuple[Tensor, Tensor]:
-    spread = index.square().mean(1, keepdim=True).sqrt() + resolution(index)
+def _unit_variance(index: Tensor, rows: Tensor) -> tuple[Tensor, Tensor]:
+    spread = (index.square().sum(1) / rows).sqrt()[:, None] + resolution(index)
     return index / spread, spread
 
 
-def _bumps(index: Tensor) -> tuple[Tensor, Tensor]:
+def _bumps(index: Tensor, present: Tensor) -> tuple[Tensor, Tensor]:
     """A constant, the index and Gaussian bumps along it; and the bumps' derivatives."""
     width = 0.6
     offset = (index[:, None] - torch.linspace(-3, 3, BUMPS, device=index.device)[:, None]).div_(width)
     bumps = offset.square().mul_(-0.5).clamp_(min=-30).exp_()
     units = torch.cat([torch.ones_like(index[:, None]), index[:, None], bumps], 1)
-    return units, offset.mul_(bumps).div_(-width)
-
-
-def joint_units(parents: Tensor, into_units: Tensor, bias: Tensor) -> Tensor:
-    """A hidden layer with fixed weights over the parents' values, centred."""
-    hidden = torch.baddbmm(bias[:, None], into_units.mT, parents).sigmoid_()
-    return hidden.sub_(hidden.mean(2, keepdim=True))
-
-
-def may_join(straight: Regressions, residual: Tensor, units: Tensor) -> Tensor:
-    """Whether a few joint units explain more of the residuals than chance would."""
-    gram, overlap = _beyond(straight, units)
-    rows = residual.shape[1]
-    product = units @ residual[..., None] - overlap.mT @ whiten(straight.factor, straight.design @ residual[..., None])
-    explained = whiten(cholesky(gram, 1e-4 * rows), product).square().sum((1, 2))
-    return explained / residual.square().mean(1) / 2 > units.shape[1] / 2 + 2 * SCREEN_NATS + 3 * negligible(rows)
-
-
-def join(straight: Regressions, target: Tensor, units: Tensor) -> Regressions:
-    """Add the joint units under the ridge with the best marginal likelihood, which is also what they are charged."""
-    rows = target.shape[1]
-    gram, _ = _beyond(straight, units)
-    ridges = rows * target.new_tensor(JOINT_RIDGES)[:, None, None]
-    factors = cholesky(gram.expand(len(ridges), *gram.shape), ridges)
-    product = units @ straight.residual[..., None]
-    total = straight.residual.square().sum(1)
-    left = (total - (product * solve(factors, product)).sum((2, 3))).clamp(min=rows * resolution(target))
-    freedom = (factors.diagonal(dim1=2, dim2=3) / ridges.sqrt()).log().sum(2)
-    loss, best = (rows / 2 * left.log() + freedom).nan_to_num(torch.inf).min(0)
-    ridge = torch.cat([torch.zeros_like(straight.weights), ridges[best, 0].expand(-1, units.shape[1])], 1)
-    fit = regress(torch.cat([straight.design, units], 1), target, straight.columns, ridge)
-    charge = loss - rows / 2 * fit.residual.square().sum(1).log()
-    return replace(fit, cost=fit.cost + charge + 2 * COLUMN_COST)
-
-
-def _beyond(straight: Regressions, units: Tensor) -> tuple[Tensor, Tensor]:
-    """The Gram matrix of what the units add to the parents' curves, and their overlap with those."""
-    overlap = whiten(straight.factor, straight.design @ units.mT)
-    return units @ units.mT - overlap.mT @ overlap, overlap
+    return units * present[:, None] if present.shape[1] > 1 else units, offset.mul_(bumps).div_(-width)

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
-from causal_core.errors import InputError, counted
-from causal_core.jobs.compute import choose_device
+from causal_core.errors import InputError, counted, quoted
+from causal_core.jobs.compute import choose_device, device_notes
 from causal_core.methods.d3pm.adjacency import Dag
 from causal_core.methods.d3pm.options import D3pmOptions
 from causal_core.methods.d3pm.published import GAMMA, strongest_dag, train_as_published
@@ -23,15 +24,15 @@ MOST_CELLS = 50_000_000
 CPU_BATCH = (1 << 19,)
 GPU_BATCHES = (1 << 27, 1 << 24, 1 << 21)
 """The entries in a batch's largest tensor: few enough for a CPU's cache, and on a GPU as many as fit."""
-DIRECTION_NATS = 1.0
-"""By how much the reverse of an arrow must fit worse."""
-UNEVEN_NATS = 5.0
-"""The evidence from which noise counts as uneven."""
+SMALL_TABLE = 100_000
+"""Cells. Below this, a GPU would spend its time starting thousands of tiny operations. Not measured on one."""
+TEMPER = 2.0
+"""The nats of surplus that count as one unit of log odds, since the losses rest on a model that is never exact."""
 
 
 def run(problem: Problem, options: D3pmOptions) -> Estimate:
     _check(problem, options)
-    device = choose_device(problem.device)
+    device = choose_device(problem.device, small=problem.values.size < SMALL_TABLE)
     for cells in CPU_BATCH if device == "cpu" else GPU_BATCHES:
         try:
             return _estimate(problem, options, device, cells)
@@ -47,20 +48,21 @@ def run(problem: Problem, options: D3pmOptions) -> Estimate:
 
 def _estimate(problem: Problem, options: D3pmOptions, device: str, cells: int) -> Estimate:
     reporter = Reporter(problem)
-    notes: tuple[str, ...] = ()
+    notes = device_notes()
     if options.preset == "paper":
         sizes = train_as_published(problem, options.epochs, device, reporter)
         marks, confidence = strongest_dag(sizes, GAMMA), sizes / (sizes + GAMMA)
-        notes = ("The paper's recipe takes all noise to be of equal size, so its arrows depend on the columns' units.",)
+        score = confidence
+        notes += ("The paper's recipe takes all noise to be of one size, so its arrows depend on the columns' units.",)
     else:
-        marks, confidence = _read_graph(train(problem, options, device, cells, reporter), problem)
+        marks, confidence, score = _read_graph(train(problem, options, device, cells, reporter))
     reporter.send(1, "Trained")
     details = {"loss": pd.DataFrame({"step": np.arange(len(reporter.losses)), "loss": reporter.losses})}
     return Estimate.from_matrices(
         problem.names,
         marks,
         confidence,
-        confidence,
+        score,
         device=device,
         notes=notes,
         details=details,
@@ -80,6 +82,11 @@ def _check(problem: Problem, options: D3pmOptions) -> None:
             f"D³PM takes at most {MOST_CELLS:,} cells, and this data set has {rows * variables:,}. "
             "Select fewer rows or variables."
         )
+    if problem.nominal and options.preset == "paper":
+        raise InputError(
+            f"The paper's recipe takes numbers only, and {quoted(problem.nominal)} holds categories. "
+            "Use the default recipe."
+        )
     if variables > MOST_COLD_VARIABLES and (options.start == "cold" or options.preset == "paper"):
         raise InputError(
             f"A cold start weighs every pair at each step, so it takes at most {MOST_COLD_VARIABLES:,} variables. "
@@ -87,20 +94,22 @@ def _check(problem: Problem, options: D3pmOptions) -> None:
         )
 
 
-def _read_graph(dag: Dag, problem: Problem) -> tuple[np.ndarray, np.ndarray]:
-    """The marks, and a confidence for each edge and each pair that came near to being one."""
+def _read_graph(dag: Dag) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The DAG, a confidence for its edges, and a score that also ranks the pairs that came near to being one."""
     edges = np.zeros_like(dag.required)
-    confidence = np.zeros(edges.shape, np.float32)
+    confidence, score = np.zeros((2, *edges.shape), np.float32)
     for family in dag.families:
         child, count = family.child, len(family.edges)
         edges[family.parents, child] = True
-        for parent in family.parents:
-            confidence[parent, child] = max(0.5, _share(dag.worth(parent, child), dag.prices[count - 1]))
         for source, offer in dag.reviews[family].offers.items():
             # A descendant predicts its ancestor well without causing it.
             ceiling = 0.25 if dag.ancestors[child, source] else 0.49
-            confidence[source, child] = min(ceiling, _share(offer.gain, dag.prices[count]))
-    return edges, confidence
+            score[source, child] = min(ceiling, _share(offer.gain, dag.prices[count]))
+        for parent in family.parents:
+            worth, price = dag.worth(parent, child), dag.prices[count - 1]
+            confidence[parent, child] = max(0.5, expit((worth - price) / TEMPER))
+            score[parent, child] = max(0.5, _share(worth, price))
+    return edges, confidence, score
 
 
 def _share(worth: float, price: float) -> float:

@@ -53,7 +53,7 @@ class PaperModel(nn.Module):
     def adjacency(self) -> Tensor:
         return self.weights * self.allowed
 
-    def loss(self, clean: Tensor) -> Tensor:
+    def loss(self, clean: Tensor, usable: Tensor) -> Tensor:
         """Eq. 33 for a variables × rows batch, up to a constant factor.
 
         Early steps dominate the sum, so steps are drawn in proportion to their weight and then weighted back.
@@ -69,21 +69,21 @@ class PaperModel(nn.Module):
         denoised = self.denoiser(schedule.add_noise(clean, step, noise), step).clamp(-3, 3)
         true_mean = schedule.posterior_mean(clean, step, noise)
         mean = schedule.posterior_mean(summed + bend, step, denoised)
-        return (
-            (schedule.loss(true_mean, mean, step) / self.step_weight[step] + BEND_PENALTY * bend.square()).mean(1).sum()
-        )
+        losses = schedule.loss(true_mean, mean, step) / self.step_weight[step] + BEND_PENALTY * bend.square()
+        return (losses * usable).mean(1).sum()
 
 
 def train_as_published(problem: Problem, epochs: int, device: str, reporter: Reporter) -> np.ndarray:
     """The size of each entry of A. An edge is an entry above GAMMA."""
     generator = torch.Generator(device).manual_seed(problem.seed)
     data = torch.as_tensor(problem.values.T, dtype=torch.float32, device=device)
+    usable = torch.ones_like(data) if problem.usable is None else torch.as_tensor(problem.usable.T, device=device)
     model = PaperModel(torch.as_tensor(problem.allowed(), device=device), generator)
     optimiser = torch.optim.Adam(model.parameters(), LEARNING_RATE, weight_decay=WEIGHT_DECAY, fused=True)
     for epoch in range(epochs):
         total = data.new_zeros(())
         for rows in torch.randperm(data.shape[1], generator=generator, device=device).split(BATCH):
-            loss, adjacency = model.loss(data[:, rows]), model.adjacency
+            loss, adjacency = model.loss(data[:, rows], usable[:, rows]), model.adjacency
             cycles = 10 ** (4 * epoch / epochs - 2) * cycle_penalty(adjacency.square())
             optimiser.zero_grad()
             (loss + SPARSITY * adjacency.abs().sum() + cycles).backward()

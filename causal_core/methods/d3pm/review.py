@@ -15,11 +15,16 @@ import torch
 from torch import Tensor
 
 from causal_core.methods.d3pm.mechanism import CHANNELS
-from causal_core.methods.d3pm.model import Decoder, Family, Model, Trained
-from causal_core.stats.batched import COLUMN_COST, Regressions, cholesky, resolution, whiten
+from causal_core.methods.d3pm.model import Family, Model
+from causal_core.methods.d3pm.noise import Decoder, Trained
+from causal_core.stats.batched import COLUMN_COST, Regressions, cholesky, resolution, running_sum, solve, whiten
 
 CANDIDATES = 6
 """How many further parents of each kind get an exact test."""
+MODULATORS = 20
+"""The smoothest columns of a design, with which a further parent's effect may vary."""
+VARIABLES_AT_ONCE = 64
+"""Keeps the test of interactions as small as the joint decoder's own tensors."""
 FAMILIES_PER_SCAN = 64
 """Enough families for the screening product to run at full speed."""
 
@@ -35,8 +40,6 @@ class Review:
 
     worth: dict[int, float]
     """What removing each parent would lose."""
-    curvature: dict[int, float]
-    """What making each parent's curve a straight line would lose."""
     support: dict[int, float]
     """How far each parent's effect shows in the bulk of the rows, as a squared t statistic."""
     resized: dict[int, Offer]
@@ -46,6 +49,8 @@ class Review:
     decoder: Decoder
     normal: bool
     """Whether the denoiser found nothing but normal noise."""
+    even: bool
+    """Whether the noise is the same whatever the mechanism's output."""
 
 
 def review(model: Model, families: Sequence[Family], allowed: np.ndarray, acyclic: np.ndarray) -> dict[Family, Review]:
@@ -53,19 +58,60 @@ def review(model: Model, families: Sequence[Family], allowed: np.ndarray, acycli
 
     Descendants look like good parents and would crowd out the real ones, so each kind gets places of its own.
     """
-    place = {family: index for index, family in enumerate(families)}
+    # Only where a variable has rival decoders must it be trained before it is reviewed.
+    model.train(family for family in families if family.child in model.joined)
+    place = {part: index for index, family in enumerate(families) for part in model.parts(family)}
     reviews: dict[Family, Review] = {}
-    for group in _groups(model, families):
+    for group in _groups(model, list(place)):
         scanned = scan([trained.fit for _, trained in group], model.channels)
         for (members, trained), promise in zip(group, scanned.split([len(held) for held, _ in group]), strict=True):
-            rows = [place[family] for family in members]
-            most_parents = max(len(family.edges) for family in members)
-            places = min(model.variables, max(CANDIDATES, most_parents // 2))
-            kinds = model.tensor(allowed[rows] & np.stack([acyclic[rows], ~acyclic[rows]]))
-            top = torch.where(kinds, promise, -torch.inf).topk(places)
-            candidates = top.indices.masked_fill(top.values.isinf(), -1).transpose(0, 1).flatten(1)
-            reviews |= _test(model, members, trained, candidates)
-    return reviews
+            rows = [place[part] for part in members]
+            most_parents = max(len(part.edges) for part in members)
+            kinds = allowed[rows] & np.stack([acyclic[rows], ~acyclic[rows]])
+            places = max(1, min(int(kinds.sum(2).max()), max(CANDIDATES, most_parents // 2)))
+            top = torch.where(model.tensor(kinds), promise, -torch.inf).topk(places)
+            candidates = top.indices.masked_fill(top.values.isinf(), -1)[: 2 if kinds[1].any() else 1]
+            reviews |= _test(model, members, trained, candidates.transpose(0, 1).flatten(1))
+            if any(families[row].child in model.joined for row in rows):
+                gains = interactions(trained.fit, model.channels[:, 0].to(model.dtype)).cpu().numpy()
+                for part, row, own in zip(members, rows, gains, strict=True):
+                    if part.edges and families[row].child in model.joined:
+                        _offer_interactions(reviews[part].offers, own, allowed[row], acyclic[row])
+    merged = {family: _merged([reviews[part] for part in model.parts(family)]) for family in families}
+    # No test tells what a parent is worth inside the joint decoder.
+    joined = [family for family in families if merged[family].decoder == "joint"]
+    model.train([*families, *(family.changed({parent: 0}) for family in joined for parent in family.parents)])
+    return merged
+
+
+def _offer_interactions(offers: dict[int, Offer], gains: np.ndarray, allowed: np.ndarray, acyclic: np.ndarray) -> None:
+    for kind in (allowed & acyclic, allowed & ~acyclic):
+        for source in np.argsort(np.where(kind, -gains, np.inf), kind="stable")[: min(CANDIDATES, kind.sum())].tolist():
+            known = offers.get(source, Offer(-np.inf, 1))
+            offers[source] = known._replace(gain=max(known.gain, float(gains[source])))
+
+
+def _merged(reviews: list[Review]) -> Review:
+    """One review from those of a category's targets. Gains add up, and an offer has the width of its best."""
+    if len(reviews) == 1:
+        return reviews[0]
+
+    def total(tables: list[dict[int, float]]) -> dict[int, float]:
+        return {parent: sum(table[parent] for table in tables) for parent in tables[0]}
+
+    def pooled(tables: list[dict[int, Offer]]) -> dict[int, Offer]:
+        offers = {source: [table[source] for table in tables if source in table] for source in set().union(*tables)}
+        return {source: Offer(sum(offer.gain for offer in own), max(own).width) for source, own in offers.items()}
+
+    return Review(
+        worth=total([each.worth for each in reviews]),
+        support=total([each.support for each in reviews]),
+        resized=pooled([each.resized for each in reviews]),
+        offers=pooled([each.offers for each in reviews]),
+        decoder="joint" if any(each.decoder == "joint" for each in reviews) else "sum",
+        normal=all(each.normal for each in reviews),
+        even=all(each.even for each in reviews),
+    )
 
 
 def _groups(model: Model, families: Sequence[Family]) -> Iterator[list[tuple[list[Family], Trained]]]:
@@ -85,28 +131,33 @@ def _test(model: Model, families: list[Family], trained: Trained, candidates: Te
     parents = model.padded([family.parents for family in families], -1)
     widths = model.padded([[width for _, width in family.edges] for family in families], 0)
     added, last = _widening(model, trained.fit, candidates, torch.zeros_like(candidates)).max(2)
-    widened, new_last = _widening(model, trained.fit, parents, widths).max(2)
+    if trained.decoder == "joint":
+        widened, new_last = torch.zeros_like(widths).to(added), widths
+    else:
+        widened, new_last = _widening(model, trained.fit, parents, widths).max(2)
     places = places_of(widths)
     narrowed = narrowing(trained.fit, places)
-    straightened = narrowed.gather(2, (widths[..., None] - 2).clamp(min=0))[..., 0] * (widths > 1)
     leaves_nothing = torch.arange(1, CHANNELS + 1, device=widths.device) >= widths[..., None]
     trimmed, last_removed = narrowed.masked_fill(leaves_nothing, -torch.inf).max(2)
     resized = torch.where(widened > trimmed, new_last + 1, widths - last_removed - 1)
     supported = support(trained.fit, trained.errors, places)
-    per_parent = (-narrowed[..., -1], -straightened, supported, widened.maximum(trimmed))
-    tables = (trained.normal, *per_parent, resized, candidates, added, last + 1)
+    per_parent = (-narrowed[..., -1], supported, widened.maximum(trimmed))
+    # One transfer, since each waits for the device.
+    tables = (trained.normal[:, None], trained.even[:, None], *per_parent, resized, candidates, added, last + 1)
+    together = torch.cat([table.to(added) for table in tables], 1).cpu()
+    parts = together.split([table.shape[1] for table in tables], 1)
     return {
         family: Review(
             worth=dict(zip(family.parents, worth, strict=False)),
-            curvature=dict(zip(family.parents, curvature, strict=False)),
             support=dict(zip(family.parents, support, strict=False)),
             resized={p: Offer(g, w) for p, g, w in zip(family.parents, gains, sizes, strict=False) if g > 0.5},
             offers={p: Offer(g, w) for p, g, w in zip(*offers, strict=True) if p >= 0},
             decoder=trained.decoder,
             normal=normal,
+            even=even,
         )
-        for family, normal, worth, curvature, support, gains, sizes, *offers in zip(
-            families, *(table.tolist() for table in tables), strict=True
+        for family, (normal,), (even,), worth, support, gains, sizes, *offers in zip(
+            families, *(part.to(table.dtype).tolist() for part, table in zip(parts, tables, strict=True)), strict=True
         )
     }
 
@@ -124,7 +175,21 @@ def scan(fits: list[Regressions], channels: Tensor) -> Tensor:
     pull = torch.cat([fit.residual * fit.slope for fit in fits])
     pull = (pull / (pull.square().sum(1, keepdim=True).sqrt() + resolution(pull))).float()
     shares = (pull @ channels.flatten(0, 1).T).unflatten(1, channels.shape[:2]).square_()
-    return shares.mul_(0.5).sub_(COLUMN_COST + 0.5).cumsum_(2).amax(2)
+    return running_sum(shares.mul_(0.5).sub_(COLUMN_COST + 0.5)).amax(2)
+
+
+def interactions(fit: Regressions, variables: Tensor) -> Tensor:
+    """Families × variables: the gain from a further parent whose effect varies with those that the family has."""
+    modulators = torch.cat([fit.present.expand_as(fit.residual)[:, None], fit.design[:, :MODULATORS]], 1)
+    modulators = whiten(cholesky(modulators @ modulators.mT, 1e-4 * variables.shape[1]), modulators)
+    pulls, gains = modulators * fit.residual[:, None], []
+    for some in variables.split(VARIABLES_AT_ONCE):
+        some = some * fit.present[:, None]
+        news = some - solve(fit.factor, fit.design @ some.mT).mT @ fit.design
+        squares = (news @ pulls.mT).square() / (news.square() @ pulls.square().mT + resolution(news) ** 2)
+        # Each term is a squared t statistic, which chance puts at 1.
+        gains.append((squares.sum(2) - (modulators.square().sum(2) > 0.5).sum(1, keepdim=True)) / 2)
+    return torch.cat(gains, 1).nan_to_num()
 
 
 def widening(fit: Regressions, candidates: Tensor) -> Tensor:
@@ -136,9 +201,9 @@ def widening(fit: Regressions, candidates: Tensor) -> Tensor:
     overlap = whiten(fit.factor, fit.design @ flat.mT).mT.unflatten(1, candidates.shape[1:3])
     gram = candidates @ candidates.mT
     floor = 100 * resolution(gram) * gram.diagonal(dim1=2, dim2=3).clamp(min=rows)
-    residual = fit.residual - fit.explain(fit.residual)[1]
+    residual = fit.residual - fit.step(fit.residual)[1]
     product = (flat @ residual[..., None]).unflatten(1, candidates.shape[1:3])
-    explained = whiten(cholesky(gram - overlap @ overlap.mT, floor), product)[..., 0].square().cumsum(2)
+    explained = running_sum(whiten(cholesky(gram - overlap @ overlap.mT, floor), product)[..., 0].square())
     return _change(fit, -explained, (gram.diagonal(dim1=2, dim2=3) > 0).cumsum(2))
 
 
@@ -151,14 +216,13 @@ def narrowing(fit: Regressions, places: Tensor) -> Tensor:
     covariance *= used[..., None] & used[..., None, :]
     floor = ~used + 100 * resolution(inverse) * covariance.diagonal(dim1=2, dim2=3)
     weights = fit.weights[family, places] * used
-    lost = whiten(cholesky(covariance, floor), weights[..., None])[..., 0].square().cumsum(2)
+    lost = running_sum(whiten(cholesky(covariance, floor), weights[..., None])[..., 0].square())
     return _change(fit, lost, -used.cumsum(2))
 
 
 def support(fit: Regressions, errors: Tensor, places: Tensor) -> Tensor:
     """A squared t statistic for each parent that a few extreme rows cannot raise."""
-    own = fit.weights.new_zeros(*places.shape[:2], fit.weights.shape[1])
-    own.scatter_add_(2, places.clamp(min=0), (places >= 0).to(own))
+    own = (places[..., None] == torch.arange(fit.weights.shape[1], device=places.device)).any(2)
     effect = (own * fit.weights[:, None]) @ fit.design
     agreement = _clipped(effect) * _clipped(effect + errors[:, None])
     return agreement.sum(2).square() / (agreement.square().sum(2) + resolution(effect) ** 4)
@@ -172,7 +236,7 @@ def _clipped(values: Tensor) -> Tensor:
 
 def _change(fit: Regressions, squares: Tensor, columns: Tensor) -> Tensor:
     """The fall in the loss if the sum of squares and the number of columns both grow by these."""
-    rows = fit.residual.shape[1]
+    rows = fit.rows[:, None, None]
     total, free = fit.residual.square().sum(1)[:, None, None], rows - fit.columns[:, None, None]
     variance = (total + squares).clamp(min=0) / (free - columns) + resolution(total)
     fall = rows / 2 * (fit.variance[:, None, None] / variance).log() - COLUMN_COST * columns

@@ -3,27 +3,34 @@
 import numpy as np
 import pytest
 import torch
-from scipy import stats
+from scipy import optimize, stats
 
+from causal_core.diffusion.radial import RadialDenoiser
 from causal_core.diffusion.schedule import Schedule
-from causal_core.methods.d3pm import mechanism, review
+from causal_core.methods.d3pm import joint, mechanism, review
 from causal_core.methods.d3pm.mechanism import CHANNELS, encode, lead_with
 from causal_core.methods.d3pm.noise import NoiseModel
 from causal_core.methods.d3pm.published import cycle_penalty, strongest_dag
+from causal_core.methods.d3pm.targets import Observed, Targets
 from causal_core.stats.batched import COLUMN_COST, regress
 
 ROWS = 600
 
 
 @pytest.fixture(scope="module")
-def noise_model():
-    return NoiseModel(torch.zeros((), dtype=torch.float64))
+def denoiser():
+    return RadialDenoiser("cpu", torch.float64)
+
+
+def gain(denoiser, values, context=None):
+    objective = denoiser.objective(values[None], torch.ones_like(values)[None, None] if context is None else context)
+    return denoiser.gain(objective, objective.solve()).item()
 
 
 @pytest.fixture
 def channels():
     values = np.random.default_rng(0).normal(size=(ROWS, 3)) @ np.triu(np.ones((3, 3)))
-    return encode(stats.zscore(values), "cpu").double()
+    return encode(values, np.zeros(3), "cpu").double()
 
 
 def fit_on(design, target):
@@ -42,7 +49,7 @@ def test_a_variables_channels_are_centred_and_orthonormal(channels):
 
 def test_a_column_with_three_values_has_one_curve_besides_the_line():
     column = stats.zscore(np.random.default_rng(0).integers(3, size=(ROWS, 1)))
-    assert encode(column, "cpu")[0].any(1).tolist() == [True, True] + [False] * (CHANNELS - 2)
+    assert encode(column, np.zeros(1), "cpu")[0].any(1).tolist() == [True, True] + [False] * (CHANNELS - 2)
 
 
 def test_a_learned_curve_becomes_the_second_channel(channels):
@@ -70,7 +77,7 @@ def test_a_bent_fits_design_is_the_derivative_of_its_prediction(channels):
     fit = mechanism.bend(fit_on(design, target - target.mean()), (target - target.mean())[None])
 
     def predict(weights):
-        return weights[4:] @ mechanism._bumps((weights[:4] @ design)[None])[0][0]
+        return weights[4:] @ mechanism._bumps((weights[:4] @ design)[None], fit.present)[0][0]
 
     step = 1e-6 * torch.eye(fit.weights.shape[1]).double()
     numeric = torch.stack([predict(fit.weights[0] + nudge) - predict(fit.weights[0] - nudge) for nudge in step]) / 2e-6
@@ -79,15 +86,14 @@ def test_a_bent_fits_design_is_the_derivative_of_its_prediction(channels):
 
 
 @pytest.mark.parametrize("noise", [stats.norm, stats.gumbel_r, stats.laplace])
-def test_the_denoisers_gain_is_the_noises_distance_from_normal(noise_model, noise):
+def test_the_denoisers_gain_is_the_noises_distance_from_normal(denoiser, noise):
     """With an ideal denoiser, Eq. 33 is the entropy plus a constant."""
     values = stats.zscore(noise.ppf((np.arange(20_000) + 0.5) / 20_000))
     negentropy = stats.norm(scale=noise.std()).entropy() - noise.entropy()
-    gain = noise_model.fit(torch.tensor(values)[None]).gain / len(values)
-    assert gain.item() == pytest.approx(negentropy, abs=0.012)
+    assert gain(denoiser, torch.tensor(values)) / len(values) == pytest.approx(negentropy, abs=0.012)
 
 
-def test_the_denoisers_gain_is_the_fall_in_eq_33_under_the_best_denoiser(noise_model):
+def test_the_denoisers_gain_is_the_fall_in_eq_33_under_the_best_denoiser(denoiser):
     """Two modes have an exact denoiser, whose loss is sampled here at every step."""
     generator, schedule, apart, spread = torch.Generator().manual_seed(0), Schedule.linear(), 0.8, 0.6
     noise, within, side = torch.randn(3, 1000, 1000, generator=generator)
@@ -102,15 +108,51 @@ def test_the_denoisers_gain_is_the_fall_in_eq_33_under_the_best_denoiser(noise_m
         return schedule.loss(schedule.posterior_mean(clean, step, noise), predicted, step).mean(1).sum().item()
 
     fall = bound(torch.zeros_like(noisy)) - bound((guess - added * noisy) / signal)
-    assert noise_model.fit(clean.flatten()[None].double()).gain.item() / 1e6 == pytest.approx(fall, rel=0.15)
+    assert gain(denoiser, clean.flatten().double()) / 1e6 == pytest.approx(fall, rel=0.15)
 
 
-def test_the_pull_is_the_gradient_of_the_diffusion_loss(noise_model, monkeypatch):
-    monkeypatch.setattr("causal_core.methods.d3pm.noise.RIDGE", 1e-10)
-    values = torch.tensor(stats.zscore(np.random.default_rng(0).gumbel(size=20_000)))[None].requires_grad_()
-    denoised = noise_model.fit(values)
-    (gradient,) = torch.autograd.grad(values.square().sum() / 2 - denoised.gain.sum(), values)
-    assert torch.allclose(gradient, denoised.pull, atol=1e-3)
+def test_the_pull_is_the_gradient_of_the_diffusion_loss(denoiser):
+    rng = np.random.default_rng(0)
+    values = torch.tensor(stats.zscore(rng.gumbel(size=20_000)))
+    weights = denoiser.objective(values[None], torch.ones_like(values)[None, None]).solve()
+    for nudge in (values.tanh() / 100, values.cos() / 100):
+        high, low = ((moved.square().sum() / 2 - gain(denoiser, moved)) for moved in (values + nudge, values - nudge))
+        assert (denoiser.pull(values[None], weights) @ nudge).item() == pytest.approx((high - low) / 2, abs=0.5)
+
+
+def test_a_skew_that_flips_shows_only_to_a_denoiser_that_sees_the_context(denoiser):
+    rng = np.random.default_rng(0)
+    side = torch.tensor(rng.choice([-1.0, 1.0], 4000))
+    skewed = torch.tensor(stats.zscore(rng.gumbel(size=4000)))
+    seeing = gain(denoiser, side * skewed, torch.stack([side > 0, side < 0]).double()[None])
+    assert seeing == pytest.approx(gain(denoiser, skewed), rel=0.05)
+    assert gain(denoiser, side * skewed) < seeing / 2
+
+
+def test_a_tied_targets_loss_is_the_best_ordered_probits():
+    cause, noise = np.random.default_rng(0).normal(size=(2, ROWS))
+    rating = np.round(1.5 * cause + noise).clip(-1, 2)
+    observed = Targets.of(rating[:, None], np.zeros(1), None, "cpu").observed([0], torch.float64)
+    fit = regress(torch.tensor(np.array([[cause, np.ones(ROWS)]])), observed.values, torch.zeros(1))
+    trained = NoiseModel(ROWS, fit.weights, np.random.default_rng(0)).train("sum", fit, observed, torch.tensor([False]))
+
+    def loss(weights):
+        low, high = stats.norm.cdf(observed.bounds[0].numpy(), weights[0] * cause + weights[1], np.exp(weights[2]))
+        return -np.log(high - low + 1e-300).sum()
+
+    assert trained.loss.item() == pytest.approx(optimize.minimize(loss, [0.5, 0, 0]).fun, abs=0.05)
+
+
+def test_the_joint_decoder_follows_the_gradient_of_its_marginal_likelihood(channels, monkeypatch):
+    monkeypatch.setattr(joint, "RIDGES", (0.1,))
+    parents, centres = channels[None, :2, 0], torch.arange(30)
+    target = parents.prod(1).tanh() + 0.3 * channels[2, 3]
+    target -= target.mean()
+    observed, scales = Observed(target, torch.ones_like(target[:, :1]), None), torch.tensor([[0.4, 0.7]]).double()
+    slopes = joint._gradient(*joint.join(parents, observed, scales, centres), parents * scales[..., None], centres)
+    for slope, nudge in zip(slopes[0], 1e-2 * torch.eye(2).double(), strict=True):
+        high, low = (joint.join(parents, observed, scales * step.exp(), centres)[0].loss for step in (nudge, -nudge))
+        assert slope.item() == pytest.approx((high - low).item() / 2e-2, rel=1e-2)
 
 
 def test_only_a_cycle_is_penalised_and_its_weakest_edge_goes():
