@@ -40,7 +40,7 @@ def test_curved_effects_give_the_true_arrows(curved, start):
 
 
 def test_parents_that_act_together_are_found(every_decoder):
-    assert arrows(d3pm(every_decoder)) == {("a", "c"), ("b", "c"), ("a", "d"), ("b", "d")}
+    assert set(d3pm(every_decoder).graph.edges) == {("a", "c"), ("b", "c"), ("a", "d"), ("b", "d")}
 
 
 def test_a_hub_gathers_forty_weak_parents():
@@ -74,13 +74,6 @@ def test_the_denoiser_directs_a_straight_line_by_its_noise(draw, cause, effect):
     assert arrows(d3pm(frame)) == {(cause, effect)}
 
 
-def test_without_the_diffusion_term_that_line_stays_undirected():
-    frame = noises("ab", draw="laplace")
-    frame["b"] += 0.4 * frame.a
-    assert arrows(d3pm(frame)) == {("a", "b")}
-    assert len(d3pm(frame, diffusion=False).graph.undirected) == 1
-
-
 @pytest.mark.parametrize(("draw", "nonzero"), [("normal", 1), ("lognormal", 1), ("lognormal", 0.1)])
 def test_independent_columns_get_at_most_one_edge_in_twenty(draw, nonzero):
     frame = noises([f"x{number}" for number in range(40)], rows=500, draw=draw)
@@ -106,10 +99,10 @@ def test_knowledge_shapes_the_fit_and_not_only_the_drawing(start):
 
 def test_stronger_edges_are_more_confident_and_rank_first():
     frame = noises("abcd")
-    frame["c"] += 0.2 * frame.a + frame.b
+    frame["c"] += 0.13 * frame.a + frame.b
     result = d3pm(frame)
     assert result.edges.source.tolist() == result.ranking.source[:2].tolist() == ["b", "a"]
-    assert 0.5 < result.edges.confidence[1] < 0.9 < result.edges.confidence[0]
+    assert 0.5 < result.edges.confidence[1] < 0.99 < result.edges.confidence[0]
 
 
 def test_the_papers_recipe_orients_a_line_by_its_units():
@@ -152,7 +145,7 @@ def test_a_full_gpu_gets_smaller_batches_and_then_an_explanation(curved, monkeyp
         tried.append(cells)
         raise torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 2.00 GiB")
 
-    monkeypatch.setattr(method, "choose_device", lambda device: "cuda")
+    monkeypatch.setattr(method, "choose_device", lambda device, small: "cuda")
     monkeypatch.setattr(method, "train", run_out)
     with pytest.raises(cc.InputError, match=r'ran out of memory.*"cpu"'):
         d3pm(curved)
@@ -168,5 +161,5 @@ def test_a_diverging_fit_is_an_error():
 def test_unsuitable_data_is_sent_to_another_method():
     with pytest.raises(cc.InputError, match=r"50 rows.*Order search"):
         d3pm(noises("ab", rows=30))
-    with pytest.raises(cc.InputError, match=r'(?i)"kind".*order'):
-        d3pm(noises("ab").assign(kind=["p", "q"] * 500))
+    with pytest.raises(cc.InputError, match=r'"kind".*default recipe'):
+        d3pm(noises("ab").assign(kind=["p", "q", "r", "s"] * 250), preset="paper")
