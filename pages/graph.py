@@ -12,6 +12,7 @@ from causal_core.ui.graph.picture import graph_picture
 from causal_core.ui.graph.scores import confidence_card, edges_section, metrics_section, notes_section
 from causal_core.ui.graph.state import graph_state
 from causal_core.ui.navigation import next_step
+from causal_core.ui.perturbations.suggestion import suggested_experiment
 from causal_core.ui.visitors import current_workspace
 
 workspace = current_workspace()
@@ -27,6 +28,7 @@ view = view_controls(state, run)
 scene = graph_picture(state, run, review, view)
 with top_row:
     export_menu(run, review, scene, view.other and state.review(view.other))
+suggested_experiment(workspace, run, review.shown)
 
 left, right = st.columns([7, 3], border=True)
 with left:

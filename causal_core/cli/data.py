@@ -60,6 +60,14 @@ def inspect(file: inputs.DataFile = None, *, example: inputs.Example = None, fla
         print(printable(f"{name:{width}}  {data.types[name]:11}  {column.isna().sum():7}  {column.iloc[0]}"))
     if columns > COLUMNS_LISTED:
         print(f"and {columns - COLUMNS_LISTED:,} more")
+    if "perturbed" in data.types.values():
+        from causal_core.evaluate.perturbed import Experiments
+
+        print(
+            printable(
+                "\n" + Experiments(data).table().round(2).to_string(index=False, na_rep="", max_rows=COLUMNS_LISTED)
+            )
+        )
 
 
 @with_flags("flags", inputs.READING_AND_PREPARING)

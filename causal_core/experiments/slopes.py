@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.special import fdtrc
-from scipy.stats import levene
 
 from causal_core.data.environments import Environments
 from causal_core.methods.protocol import Problem
@@ -65,6 +64,8 @@ class Slopes:
 
     def _test(self, source: int, target: int, others: set[int]) -> Difference:
         """Wald's test of equal slopes, with errors that hold under uneven noise (HC3)."""
+        from scipy.stats import levene  # scipy.stats takes half a second to load.
+
         rows, count = self.usable[:, target], self.member.shape[1]
         causes = [source, *sorted(others)]
         design, effect = self._design(causes)[rows], self.z[rows, target]

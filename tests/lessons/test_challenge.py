@@ -74,3 +74,16 @@ def test_no_paths_cancel_in_a_puzzle_of_straight_lines():
     for number in range(40):
         data = Challenge("Lines", number, submitted=True).data
         assert all(abs(data.frame[a].corr(data.frame[b])) > 0.1 for a, b in data.truth.edges)
+
+
+def test_an_experiment_adds_rows_to_the_same_puzzle_until_the_budget_is_spent():
+    challenge = Challenge("Experiments")
+    before = challenge.data.frame
+    for letter in "BBE":
+        challenge.perturb(letter)
+    after = challenge.data
+    assert after.frame[: len(before)][list(before)].equals(before) and after.truth is None and not after.origin
+    assert after.frame.groupby("perturbed")["B"].mean()["B"] == pytest.approx(-2, abs=0.2)
+    with pytest.raises(cc.InputError, match="No experiment"):
+        challenge.perturb("A")
+    assert challenge.next_round().experiments_left == 2

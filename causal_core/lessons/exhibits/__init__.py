@@ -6,6 +6,7 @@ from causal_core.data.dataset import Dataset
 from causal_core.lessons.exhibits.adjusting import AdjustedEffect
 from causal_core.lessons.exhibits.diffusion import Diffusion
 from causal_core.lessons.exhibits.doing import Intervention
+from causal_core.lessons.exhibits.experiments import Responses, Suggestions
 from causal_core.lessons.exhibits.pairs import Leftover, Scatter
 from causal_core.lessons.exhibits.runs import Discovery, Scores, Stability
 from causal_core.lessons.exhibits.structure import Orientations, Truth
@@ -29,4 +30,6 @@ EXHIBITS: dict[str, type] = {
     "discovery": Discovery,
     "scores": Scores,
     "stability": Stability,
+    "responses": Responses,
+    "suggestions": Suggestions,
 }

@@ -12,7 +12,7 @@ from causal_core.data.dataset import Dataset
 from causal_core.data.environments import Environments
 from causal_core.errors import InputError, counted, listed, quoted
 from causal_core.graphs.knowledge import Knowledge
-from causal_core.graphs.result import hidden_table
+from causal_core.graphs.result import UNMEASURED, hidden_table
 from causal_core.jobs.progress import OnProgress, Progress
 from causal_core.methods.perturbations.mediation import Mediation, mediate
 from causal_core.methods.perturbations.movement import has_moved
@@ -66,8 +66,7 @@ def rank_screen(
     measured = drawn["source"].isin(responses.genes)
     edges = drawn[measured].assign(directed=True, confidence=1 - drawn["q"], direction=1.0)
     links = [
-        (f"{source} (not measured)", *rest)
-        for source, *rest in drawn.loc[~measured, ["source", "target", "sign"]].to_numpy()
+        (source + UNMEASURED, *rest) for source, *rest in drawn.loc[~measured, ["source", "target", "sign"]].to_numpy()
     ]
     targets = _targets_table(responses, (q <= level) & (score > 0))
     return Estimate(

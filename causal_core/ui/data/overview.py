@@ -20,6 +20,7 @@ from causal_core.ui.data.truth import true_graph
 from causal_core.ui.data.upload import reading_switches
 from causal_core.ui.forms import confirm_deletion
 from causal_core.ui.navigation import next_step
+from causal_core.ui.perturbations.evidence import targets_view
 from causal_core.ui.text import markdown_safe
 from causal_core.ui.workspace import Workspace
 
@@ -77,6 +78,8 @@ def data_views(workspace: Workspace) -> None:
         views = {"Preparation": preparation, "Preview": _preview}
     if data.annotations is not None:
         views["Sample facts"] = annotation_types
+    if "perturbed" in data.types.values():
+        views["Perturbations"] = targets_view
     views |= {"Distributions": distributions, "True graph": true_graph}
     tabs = st.tabs(list(views), key=f"data view {next(iter(views))}", on_change="rerun")
     for tab, view in zip(tabs, views.values(), strict=True):

@@ -12,6 +12,7 @@ from causal_core.graphs.graph import Edge
 from causal_core.ui.graph import plots
 from causal_core.ui.graph.cards import PLOT_HEIGHT, answer_buttons, edge_badge, edit_button, show_outcome, undo_button
 from causal_core.ui.graph.state import GraphState
+from causal_core.ui.perturbations.evidence import edge_evidence
 from causal_core.ui.text import markdown_safe
 
 
@@ -35,7 +36,9 @@ def edge_card(state: GraphState, review: Review, edge: Edge) -> None:
     if edge in review.shown.graph.undirected:
         with st.container(horizontal=True, gap="xsmall"):
             answer_buttons(state, review, edge)
-    _evidence(review, edge)
+    edge_evidence(review.data, review.result, edge)
+    if "responses" not in review.result.details:  # A screen's edges come from its experiments alone.
+        _evidence(review, edge)
 
 
 def _evidence(review: Review, edge: Edge) -> None:

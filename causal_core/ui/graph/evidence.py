@@ -5,6 +5,7 @@ import streamlit as st
 from causal_core.project.run import Run
 from causal_core.ui.components import shown_errors
 from causal_core.ui.paire_evidence import paire_evidence
+from causal_core.ui.perturbations.contrast import contrast_panel, has_groups
 from causal_core.ui.regulators import regulator_panel
 from causal_core.ui.stability import stability_panel
 from causal_core.ui.workspace import Workspace
@@ -15,6 +16,7 @@ def evidence_sections(workspace: Workspace, run: Run) -> None:
     result = run.result
     sections = [
         ("How PAIRE decided", "v_structures" in result.details, lambda: paire_evidence(result)),
+        ("Does the network differ between groups?", has_groups(run), lambda: contrast_panel(workspace, run)),
         (
             "Stability: would other samples give these edges?",
             not result.edited,

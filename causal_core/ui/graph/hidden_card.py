@@ -15,6 +15,7 @@ from causal_core.io.export import csv_bytes
 from causal_core.ui.graph import plots
 from causal_core.ui.graph.cards import PLOT_HEIGHT, badge, edit_button, show_outcome, undo_button
 from causal_core.ui.graph.state import GraphState
+from causal_core.ui.perturbations.evidence import cause_evidence
 from causal_core.ui.text import markdown_safe
 
 _MOST_NAMED = 15
@@ -37,6 +38,7 @@ def hidden_card(state: GraphState, review: Review, name: str) -> None:
             f'It matches the true hidden cause "{cause.true_name}", which' if cause.found else "The result lacks it. It"
         )
         st.markdown(markdown_safe(f"{found} acts on {listed(cause.true, _MOST_NAMED)}."))
+    cause_evidence(review.data, review.result, name)
     if cause.found and name in review.relations.hidden:
         _values(review, name, review.relations.hidden[name])
 

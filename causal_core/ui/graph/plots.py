@@ -35,7 +35,7 @@ def relation_figure(relations: Relations, relation: Relation, source: str, targe
     points = relation.points.iloc[:: len(relation.points) // _MOST_POINTS + 1]
     by_number, of_number = relations.is_number(source), relations.is_number(target)
     x, y = _values(points["source"], by_number), _values(points["target"], of_number)
-    across, up = _axis(source, points["source"], by_number), _axis(target, points["target"], of_number)
+    across, up = axis(source, points["source"], by_number), axis(target, points["target"], of_number)
     if not of_number:
         return _category_figure(relation.points, by_number, across, up)
     right = {"xaxis": "x2", "yaxis": "y2"}
@@ -78,11 +78,11 @@ def _category_figure(points: pd.DataFrame, by_number: bool, across: dict[str, An
 
 def distribution_figure(relations: Relations, name: str) -> go.Figure:
     column, is_number = relations.column(name).dropna(), relations.is_number(name)
-    axis, bins = _axis(name, column, is_number), min(30, round(len(column) ** 0.5) + 1)
+    across, bins = axis(name, column, is_number), min(30, round(len(column) ** 0.5) + 1)
     if not is_number:
         counts = _values(column, False).value_counts().head(50)
         bars = go.Bar(x=counts.index, y=counts)
-    elif axis["type"] == "log":
+    elif across["type"] == "log":
         counts, ends = np.histogram(np.log10(column), bins)
         bars = go.Scatter(
             x=10 ** np.repeat(ends, 2), y=[0, *np.repeat(counts, 2), 0], fill="tozeroy", mode="none", fillcolor=_DOTS
@@ -90,7 +90,7 @@ def distribution_figure(relations: Relations, name: str) -> go.Figure:
     else:
         counts, ends = np.histogram(column, bins)
         bars = go.Bar(x=(ends[1:] + ends[:-1]) / 2, y=counts)
-    return go.Figure(bars, {"xaxis": axis, "yaxis": {"title": "Rows"}, "bargap": 0.05}).update_traces(
+    return go.Figure(bars, {"xaxis": across, "yaxis": {"title": "Rows"}, "bargap": 0.05}).update_traces(
         marker_color=_DOTS
     )
 
@@ -100,7 +100,7 @@ def hidden_figure(values: pd.Series, name: str, other: pd.Series | None, other_n
     some = values.dropna().iloc[:: len(values) // (2 * _MOST_POINTS) + 1]
     dots = {"mode": "markers", "marker": {"size": 4, "color": _DOTS}}
     traces = [go.Scatter(x=some.index + 1, y=some, hovertemplate="Row %{x}: %{y:.2f}<extra></extra>", **dots)]
-    layout = {"xaxis": {"title": {"text": "Row", "standoff": 4}}, "yaxis": _axis(name, some, True), "showlegend": False}
+    layout = {"xaxis": {"title": {"text": "Row", "standoff": 4}}, "yaxis": axis(name, some, True), "showlegend": False}
     if other is not None:
         beside = other.iloc[some.index].dropna()
         is_amount = beside.dtype.kind in "iufM" and beside.nunique() > 12
@@ -120,7 +120,7 @@ def _values(column: pd.Series, is_number: bool) -> pd.Series:
     return column if is_number else column.map({level: plotly_safe(level) for level in column.unique()})
 
 
-def _axis(name: str, column: pd.Series, is_number: bool) -> dict[str, Any]:
+def axis(name: str, column: pd.Series, is_number: bool) -> dict[str, Any]:
     """A positive variable with a long tail gets a logarithmic axis, or its points would pile up in a corner."""
     title = {"text": plotly_safe(label(name)), "standoff": 4}
     if not is_number:

@@ -6,13 +6,15 @@ from itertools import combinations
 import streamlit as st
 
 from causal_core.data.dataset import Dataset
+from causal_core.data.design import perturbations
 from causal_core.drawing.scene import plain, side_by_side
-from causal_core.errors import InputError
+from causal_core.errors import InputError, counted
 from causal_core.evaluate.report import compare
 from causal_core.graphs.graph import Edge, Graph
 from causal_core.graphs.layout import circle
 from causal_core.io.export import csv_bytes
 from causal_core.lessons.challenge import LEVELS, Challenge, run_rivals, scoreboard
+from causal_core.lessons.exhibits.experiments import Responses
 from causal_core.lessons.exhibits.pairs import Scatter
 from causal_core.ui.components import page_header, show_error
 from causal_core.ui.graph.canvas import draw_scene
@@ -35,9 +37,11 @@ def challenge_page(workspace: Workspace) -> None:
         return
     evidence, board = st.columns(2, gap="large")
     with evidence:
-        pair = _inspect(data)
+        pair = _inspect(_controls(data))
     with board:
         _board(challenge, pair)
+    if LEVELS[challenge.level].budget:
+        _laboratory(challenge, data)
     with st.container(horizontal=True):
         st.button("Submit my graph", type="primary", on_click=challenge.submit)
         st.download_button("Download the data", lambda: csv_bytes(data.frame), "challenge.csv", on_click="ignore")
@@ -53,6 +57,29 @@ def _choose_level(workspace: Workspace) -> Challenge:
         challenge = challenges.setdefault(level, Challenge(level))
         st.caption(f"Round {challenge.round}. {LEVELS[level].hint}")
     return challenge
+
+
+def _controls(data: Dataset) -> Dataset:
+    found = perturbations(data)
+    return replace(data, frame=data.frame.loc[found.controls, data.variables]) if found else data
+
+
+def _laboratory(challenge: Challenge, data: Dataset) -> None:
+    def perturb(variable: str) -> None:
+        try:
+            challenge.perturb(variable)
+        except InputError as refusal:
+            st.session_state["refusal"] = refusal
+
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.markdown(f"**{counted(challenge.experiments_left, 'experiment')} left.**", width="content")
+        for name in data.variables:
+            is_spent = name in challenge.perturbed or not challenge.experiments_left
+            st.button(f"Perturb {name}", on_click=perturb, args=(name,), disabled=is_spent)
+    if challenge.perturbed:
+        draw_picture(
+            Responses().measure(data).picture, "What each experiment moved", key="challenge shifts", height=200
+        )
 
 
 def _inspect(data: Dataset) -> Edge:
@@ -128,8 +155,9 @@ def _erase(challenge: Challenge, a: str, b: str) -> None:
 def _results(workspace: Workspace, challenge: Challenge, data: Dataset) -> None:
     assert data.truth
     job = workspace.jobs.get("challenge")
-    if job is None or job.work.share != challenge.name:
-        job = workspace.submit("challenge", run_rivals, replace(data, truth=None), share=challenge.name)
+    puzzle = challenge.name, challenge.perturbed
+    if job is None or job.work.share != puzzle:
+        job = workspace.submit("challenge", run_rivals, replace(data, truth=None), share=puzzle)
     picture, table = st.columns([2, 1])
     with table:
         rivals = job_result(job, "Scoring the methods", lambda: workspace.jobs.pop("challenge", None))
