@@ -32,11 +32,11 @@ suggested_experiment(workspace, run, review.shown)
 
 left, right = st.columns([7, 3], border=True)
 with left:
-    effect_button(state.selected, run.data.variables)
     if view.other:
         list_differences(state, scene)
     if state.selected or not view.other:
         inspector(state, review, scene)
+    effect_button(state.selected, run.data.variables)
 with right:
     confidence_card(run, review)
 

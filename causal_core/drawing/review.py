@@ -31,7 +31,9 @@ class Review:
     data: Dataset
     threshold: float = 0.0
     _explained: dict[Edge, list[Explanation]] = field(default_factory=dict, init=False, compare=False)
-    _questions: dict[frozenset[Edge], Question | None] = field(default_factory=dict, init=False, compare=False)
+    _questions: dict[frozenset[frozenset[str]], Question | None] = field(
+        default_factory=dict, init=False, compare=False
+    )
 
     @property
     def partial(self) -> bool:
@@ -108,7 +110,7 @@ class Review:
         found = {name: HiddenCause(children) for name, children in self.result.graph.hidden.items()}
         return self.report.hidden if self.report else found
 
-    def question(self, skipped: frozenset[Edge] = frozenset()) -> Question | None:
+    def question(self, skipped: frozenset[frozenset[str]] = frozenset()) -> Question | None:
         """What to ask the user about the lines that are shown."""
         if skipped not in self._questions:
             self._questions[skipped] = best_question(self.shown, self.relations.passes_on, skipped)

@@ -1,15 +1,17 @@
 """What follows from knowing a line's direction, and the question whose answer would direct the most lines.
 
-Meek's rules assume that every edge and every collider was found. On real data that often fails, so only two of
-them are used, and only from the new arrows. An arrow that avoids a cycle needs nothing more. An arrow that avoids
-a collider a → b ← c needs evidence that b really passes a's effect on to c.
+Meek's rules assume that every edge and every collider was found. On real tables they are no better than a coin,
+so only two are used, and only from the new arrows. An arrow that avoids a cycle needs nothing more. An arrow that
+avoids a collider a → b ← c needs a line whose model fits, and evidence that b passes a's effect on to c.
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from causal_core.errors import InputError
-from causal_core.graphs.edits import add_edge, direct_lines
+from causal_core.graphs.edits import add_edge, at_threshold, direct_lines
 from causal_core.graphs.equivalence import Pdag
 from causal_core.graphs.graph import Edge, Graph
 from causal_core.graphs.knowledge import Knowledge
@@ -21,27 +23,40 @@ PassesOn = Callable[[str, str, str], bool]
 
 CONTRARY = 0.3
 """A line does not follow a way to which the data give less than this probability."""
-_MOST_CANDIDATES, _MOST_CHECKED = 300, 4
-"""They bound the time on a large graph: the lines that are counted, and those then checked against the data."""
+MOST_OTHERS = 8
+"""A question with more names is hard to read."""
+_MOST_CANDIDATES, _MOST_CHECKED = 100, 4
+"""They bound the time on a large graph: the questions of each kind that are counted, and then put to the data."""
 
 
 @dataclass(frozen=True)
 class Question:
-    """Which of the pair comes first? Each answer has the other lines that it would direct."""
+    """Does the variable come before all of the others, or after them all? It has a line to each."""
 
-    pair: Edge
-    if_forward: tuple[Edge, ...]
-    if_backward: tuple[Edge, ...]
+    variable: str
+    others: tuple[str, ...]
+    if_first: int = 0
+    """How many lines that answer directs."""
+    if_last: int = 0
 
     @property
-    def worth(self) -> int:
-        return len(self.if_forward) + len(self.if_backward)
+    def topic(self) -> frozenset[str]:
+        """It stays the same while other answers take lines away."""
+        return frozenset([self.variable, *self.others] if len(self.others) == 1 else [self.variable])
+
+    @property
+    def worth(self) -> tuple[int, int]:
+        return self.if_first + self.if_last, -len(self.others)
+
+    def arrows(self, first: bool) -> list[Edge]:
+        return [(self.variable, other) if first else (other, self.variable) for other in self.others]
 
 
 class Consequences:
     """Ask what would follow from directing some lines of a result, as often as you like.
 
-    Without `passes_on`, only a line that is open because both directions fit equally is trusted to have no collider.
+    Only a line that is open because both directions fit equally is trusted to hide no collider, and with
+    `passes_on`, only if the data agree.
     """
 
     def __init__(self, result: Result, passes_on: PassesOn | None = None) -> None:
@@ -73,9 +88,9 @@ class Consequences:
         for c in sorted(pdag.neighbours[b]):
             if pdag.adjacent(a, c) or min(self._confidence((a, b)), self._confidence((b, c))) < ARROW:
                 continue
-            if self.passes_on is None:
-                yield from [(b, c)] * (self.reasons.get((b, c), "equivalent") == "equivalent")
-            elif not checked or self.passes_on(a, b, c):
+            if self.reasons.get((b, c), "equivalent") != "equivalent":
+                continue
+            if not (checked and self.passes_on) or self.passes_on(a, b, c):
                 yield b, c
 
     def _confidence(self, edge: Edge) -> float:
@@ -86,32 +101,49 @@ class Consequences:
         return chance >= CONTRARY and self.reasons.get(arrow) != "hidden"
 
 
-def best_question(result: Result, passes_on: PassesOn | None = None, skipped: Collection[Edge] = ()) -> Question | None:
-    """The line whose two answers direct the most others, apart from those `skipped`. None if no line is left."""
+def best_question(
+    result: Result, passes_on: PassesOn | None = None, skipped: Collection[frozenset[str]] = ()
+) -> Question | None:
+    """The one whose two answers direct the most lines, apart from the topics `skipped`. None if none is left."""
     follows = Consequences(result, passes_on)
-    neighbours, confidence = follows.pdag.neighbours, follows.graph.confidence
-
-    def ask(pair: Edge, checked: bool) -> Question:
-        return Question(pair, *(tuple(follows.of([way], checked=checked)) for way in (pair, pair[::-1])))
-
-    lines = [line for line in follows.graph.undirected if line not in skipped and line[::-1] not in skipped]
+    degree, confidence = Counter(chain(*follows.graph.undirected)), follows.graph.confidence
     # No order in time would tell an edge from a hidden cause, or settle a line between age and sex.
-    lines = [line for line in lines if follows.reasons.get(line) != "hidden" and not set(line) <= set(result.fixed)]
-    lines.sort(key=lambda line: (-sum(len(neighbours[end]) for end in line), -confidence.get(line, 1), line))
-    free = (line for line in lines[:_MOST_CANDIDATES] if follows.is_possible(line) and follows.is_possible(line[::-1]))
-    best = None
-    for hoped in sorted((ask(line, False) for line in free), key=lambda question: -question.worth)[:_MOST_CHECKED]:
-        if best is None or hoped.worth > best.worth:
-            best = max(filter(None, (best, ask(hoped.pair, True))), key=lambda question: question.worth)
-    return best
+    lines = [
+        line
+        for line in sorted(follows.graph.undirected, key=lambda line: (-confidence.get(line, 1), line))
+        if follows.reasons.get(line) != "hidden"
+        and not set(line) <= set(result.fixed)
+        and frozenset(line) not in skipped
+    ]
+    around: dict[str, list[str]] = {}
+    for a, b in (way for line in lines for way in (line, line[::-1])):
+        around.setdefault(a, []).append(b)
+    pairs = [Question(a, (b,)) for a, b in sorted(lines, key=lambda line: -degree[line[0]] - degree[line[1]])]
+    hubs = [Question(name, tuple(around[name][:MOST_OTHERS])) for name in sorted(around, key=lambda n: -degree[n])]
+    hubs = [hub for hub in hubs if len(hub.others) > 1 and hub.topic not in skipped]
+
+    def counted(question: Question, checked: bool) -> Question:
+        first, last = (len(way) + len(follows.of(way, checked=checked)) for way in map(question.arrows, (True, False)))
+        return replace(question, if_first=first, if_last=last)
+
+    hoped = [
+        counted(question, False)
+        for question in (*pairs[:_MOST_CANDIDATES], *hubs[:_MOST_CANDIDATES])
+        if all(map(follows.is_possible, question.arrows(True) + question.arrows(False)))
+    ]
+    hoped.sort(key=lambda question: question.worth, reverse=True)
+    # Asking the data can only lower a count, so it matters only for those that promise more than their own lines.
+    sure = [each for each in hoped if each.if_first == each.if_last == len(each.others)][:1]
+    unsure = [each for each in hoped[:_MOST_CHECKED] if not sure or each.worth > sure[0].worth]
+    return max([*sure, *(counted(each, True) for each in unsure)], key=lambda question: question.worth, default=None)
 
 
-def comes_before(knowledge: Knowledge | None, first: str, then: str) -> Knowledge:
-    """The knowledge with one more fact. It rules out the reverse edge, and leaves to the data whether there is one."""
+def with_answers(knowledge: Knowledge | None, arrows: Sequence[Edge]) -> Knowledge:
+    """An answer rules out the reverse edge, and leaves it to the data whether there is an edge at all."""
     knowledge = knowledge or Knowledge()
-    if not knowledge.allows(first, then):
-        raise InputError(f"Prior knowledge rules out {first} → {then}. Change it on the Discover page first.")
-    return replace(knowledge, forbidden=[*knowledge.forbidden, (then, first)])
+    if refused := [arrow for arrow in arrows if not knowledge.allows(*arrow)]:
+        raise InputError(f"Prior knowledge rules out {' → '.join(refused[0])}. Change it on the Discover page first.")
+    return replace(knowledge, forbidden=[*knowledge.forbidden, *((then, first) for first, then in arrows)])
 
 
 def without_answers(knowledge: Knowledge | None, result: Result, earlier: Result) -> Knowledge | None:
@@ -122,13 +154,11 @@ def without_answers(knowledge: Knowledge | None, result: Result, earlier: Result
     return replace(knowledge, forbidden=[edge for edge in knowledge.forbidden if edge not in now - before]) or None
 
 
-def answer(result: Result, first: str, then: str, passes_on: PassesOn | None = None, threshold: float = 0.0) -> Result:
-    """The result once it is known that `first` comes before `then`, with all that safely follows."""
-    knowledge = comes_before(result.knowledge, first, then)
-    directed = add_edge(result, first, then, threshold)
-    follows = Consequences(result, passes_on)
-    further = follows.of([(first, then)]) if follows.is_possible((first, then)) else []
-    directed = direct_lines(
-        direct_lines(directed, {(first, then): 1.0}, "answered"), dict.fromkeys(further, ARROW), "followed"
-    )
-    return replace(directed, knowledge=knowledge)
+def answer(result: Result, arrows: Sequence[Edge], passes_on: PassesOn | None = None, threshold: float = 0.0) -> Result:
+    """The result once the first of each pair is known to come before the second, with all that safely follows."""
+    knowledge, directed = with_answers(result.knowledge, arrows), result
+    further = Consequences(at_threshold(result, threshold), passes_on).of(arrows)
+    for arrow in (*arrows, *further):
+        directed = add_edge(directed, *arrow, threshold)
+    directed = direct_lines(directed, dict.fromkeys(arrows, 1.0), "answered")
+    return replace(direct_lines(directed, dict.fromkeys(further, ARROW), "followed"), knowledge=knowledge)

@@ -15,7 +15,7 @@ _WHY_ARROW = {
     "collider": "The direction follows from a collider, where two causes meet in one effect.",
     "shape": "The curve or the shape of the noise fits this direction better than the reverse.",
 }
-_KNOWING = "Knowing which comes first would settle it, or an experiment on {a} or {b}."
+_KNOWING = "To settle it, say which comes first, or perturb {a} or {b} in an experiment."
 _WHY_LINE = {
     "equivalent": ("Both directions fit the data equally well, so more rows would not help.", _KNOWING),
     "misfit": ("Neither direction's model fits the data well enough to trust.", _KNOWING),

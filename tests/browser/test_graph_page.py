@@ -152,6 +152,8 @@ def test_an_answer_directs_lines_at_once_and_a_hidden_cause_can_be_named_removed
     page = visitor.page
     page.get_by_role("slider").press("ArrowRight")
     headline(visitor, "2 edges")
+    visitor.sees("Does B come before or after A and C?")
+    visitor.click("Neither, or I don't know")
     visitor.sees("Which comes first, A or B?")
     visitor.click("A comes first")
     visitor.sees("That directed 2 lines")

@@ -24,7 +24,7 @@ def edit_button(text: str, about: object, act: Callable[..., object], *args: Any
 
 def answer_buttons(state: GraphState, review: Review, pair: Edge) -> None:
     for first, then in (pair, pair[::-1]):
-        edit_button(f"{label(first)} comes first", (first, then), state.answer, review, first, then)
+        edit_button(f"{label(first)} comes first", (first, then), state.answer, review, [(first, then)])
 
 
 def undo_button(state: GraphState, review: Review) -> None:

@@ -32,7 +32,7 @@ def edge_card(state: GraphState, review: Review, edge: Edge) -> None:
     if edge in review.shown.graph.confidence:
         why = markdown_safe(review.why_this_way(edge))
         why = "" if is_turned and explanations[0].kind == "edited" else why
-        st.markdown(f"**Which way?** {_direction(review, edge)} {why} {sentences if is_turned else ''}")
+        st.markdown(f"**Which way?** {_direction(review, edge)} {sentences if is_turned else ''} {why}")
     if edge in review.shown.graph.undirected:
         with st.container(horizontal=True, gap="xsmall"):
             answer_buttons(state, review, edge)

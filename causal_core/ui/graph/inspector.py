@@ -7,9 +7,9 @@ import streamlit as st
 from causal_core.drawing.differences import differences
 from causal_core.drawing.review import Review
 from causal_core.drawing.scene import Scene
-from causal_core.errors import counted
+from causal_core.errors import counted, listed
 from causal_core.graphs.graph import Edge
-from causal_core.graphs.questions import Question
+from causal_core.graphs.questions import MOST_OTHERS, Question
 from causal_core.ui.graph.cards import answer_buttons, edge_badge, edit_button, show_outcome, undo_button
 from causal_core.ui.graph.edge_card import edge_card
 from causal_core.ui.graph.hidden_card import hidden_card
@@ -81,11 +81,19 @@ def _overview(state: GraphState, review: Review, scene: Scene) -> None:
 
 
 def _ask(state: GraphState, review: Review, question: Question) -> None:
-    a, b = map(markdown_safe, question.pair)
-    least, most = sorted(1 + len(more) for more in (question.if_forward, question.if_backward))
+    name, others = question.variable, question.others
+    least, most = sorted((question.if_first, question.if_last))
     gain = "their line" if most == 1 else f"{'up to ' * (least < most)}{counted(most, 'line')}"
+    asked = f"Which comes first, {name} or {others[0]}?"
+    if len(others) > 1:
+        asked = f"Does {name} come before or after {listed(others, MOST_OTHERS)}?"
     with st.container(border=True, gap="xsmall"):
-        st.markdown(f"**Which comes first, {a} or {b}?** Your answer directs {gain}.")
+        st.markdown(f"**{markdown_safe(asked)}** Your answer directs {gain}.")
         with st.container(horizontal=True, gap="xsmall"):
-            answer_buttons(state, review, question.pair)
-            edit_button("I don't know", question.pair, state.skip, question.pair, type="tertiary")
+            if len(others) == 1:
+                answer_buttons(state, review, (name, others[0]))
+            else:
+                edit_button("Before them all", question, state.answer, review, question.arrows(True))
+                edit_button("After them all", question, state.answer, review, question.arrows(False))
+            neither = "I don't know" if len(others) == 1 else "Neither, or I don't know"
+            edit_button(neither, question, state.skip, question.topic, type="tertiary")

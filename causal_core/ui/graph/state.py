@@ -10,7 +10,7 @@ from causal_core.drawing.review import Review
 from causal_core.errors import InputError, counted
 from causal_core.graphs.graph import Edge
 from causal_core.graphs.layout import Positions
-from causal_core.graphs.questions import answer, comes_before, without_answers
+from causal_core.graphs.questions import answer, with_answers, without_answers
 from causal_core.graphs.result import Result
 from causal_core.methods.signs import signed
 from causal_core.project.project import Project
@@ -36,7 +36,7 @@ class GraphState:
     """Those in which the user has moved nothing. The data set keeps the others."""
     tidied: int = 0
     switched_off: frozenset[str] = frozenset()
-    skipped: frozenset[Edge] = frozenset()
+    skipped: frozenset[frozenset[str]] = frozenset()
     """The questions that the user could not answer."""
     refusal: InputError | None = None
     news: str = ""
@@ -55,8 +55,8 @@ class GraphState:
     def switch_off(self, kinds: list[str]) -> None:
         self.switched_off = frozenset(kinds)
 
-    def skip(self, pair: Edge) -> None:
-        self.skipped |= {pair}
+    def skip(self, topic: frozenset[str]) -> None:
+        self.skipped |= {topic}
 
     def edit(self, seen: Result, change: Callable[[Result], Result], select: list[str]) -> bool:
         """Change the current run, unless it is no longer the one that was `seen`, as after a double click."""
@@ -72,15 +72,15 @@ class GraphState:
         self.selected = select
         return True
 
-    def answer(self, review: Review, first: str, then: str) -> None:
-        """Direct the line and all that follows, and keep the answer for later runs on these data."""
+    def answer(self, review: Review, arrows: list[Edge]) -> None:
+        """Direct the lines and all that follows, and keep the answer for later runs on these data."""
 
         def change(result: Result) -> Result:
-            knowledge = comes_before(self.project.knowledge, first, then)
-            answered = answer(result, first, then, review.relations.passes_on, review.threshold)
+            knowledge = with_answers(self.project.knowledge, arrows)
+            answered = answer(result, arrows, review.relations.passes_on, review.threshold)
             self.project.knowledge = knowledge
             lines = counted(len(result.graph.undirected) - len(answered.graph.undirected), "line")
-            self.news = f"That directed {lines}. Later runs on these data will know that {first} comes before {then}."
+            self.news = f"That directed {lines}. Your answer is now prior knowledge for later runs on these data."
             return answered
 
         self.edit(review.result, change, self.selected)
