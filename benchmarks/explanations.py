@@ -1,4 +1,4 @@
-"""Audit the Graph page's explanations: python -m benchmarks.explanations [--first-seed 7000] [--systems 120]
+"""Audit the Graph page's explanations: python -m benchmarks.explanations [--first-seed 7000] [--systems 168]
 
 Methods run on simulated systems, and each sentence about an error is checked against the system itself: its graph
 by networkx, and its effects by B-spline regressions on 20,000 fresh rows. The checks share no code with the
@@ -187,7 +187,7 @@ def discovered(data, method, file):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--first-seed", type=int, default=7000)
-    parser.add_argument("--systems", type=int, default=126)
+    parser.add_argument("--systems", type=int, default=168)
     parser.add_argument("--methods", nargs="+", default=["pc", "order", "ges", "auto"])
     parser.add_argument("--cache", type=Path)
     parser.add_argument("--failures", action="store_true", help="Print each sentence that does not hold.")

@@ -34,8 +34,8 @@ class Gain:
 
     @property
     def most_share(self) -> float:
-        """About the largest true share that could give so small a gain: two and a half standard errors above it."""
-        return -math.expm1(-((math.sqrt(max(self.statistic - self.terms, 0)) + 2.5) ** 2 + self.terms / 2) / self.rows)
+        """About the largest true share that could give so small a gain: three standard errors above it."""
+        return -math.expm1(-((math.sqrt(max(self.statistic - self.terms, 0)) + 3) ** 2 + self.terms / 2) / self.rows)
 
 
 class NestedFits:

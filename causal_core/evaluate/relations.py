@@ -101,6 +101,7 @@ class Relations:
     def __init__(self, data: Dataset, hidden: pd.DataFrame | None = None) -> None:
         self.data, self.hidden = data, pd.DataFrame() if hidden is None else hidden
         self._columns: dict[str, pd.Series] = {}
+        self._varies: dict[str, bool] = {}
         self._mediates: dict[tuple[str, ...], bool] = {}
 
     @cached_property
@@ -120,7 +121,10 @@ class Relations:
         return name in self.hidden or self.data.types.get(name) == "continuous"
 
     def is_modelled(self, name: str) -> bool:
-        return (name in self.hidden or self.data.types.get(name) in VARIABLE_TYPES) and self.column(name).nunique() > 1
+        if name not in self._varies:
+            is_variable = name in self.hidden or self.data.types.get(name) in VARIABLE_TYPES
+            self._varies[name] = is_variable and self.column(name).nunique() > 1
+        return self._varies[name]
 
     def column(self, name: str) -> pd.Series:
         """The variable, with anything that is not a finite number as missing."""
@@ -154,7 +158,7 @@ class Relations:
         if self.is_series or not self.is_modelled(source) or not self.is_modelled(target):
             return None
         names = [source, target, *others]
-        counts = np.all([self.column(name).notna() for name in names], axis=0)
+        counts = np.all([pd.notna(self.column(name).to_numpy()) for name in names], axis=0)
         if done := self._perturbations:
             counts &= ~done.rows(target)
         rows = np.flatnonzero(counts)

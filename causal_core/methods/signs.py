@@ -13,7 +13,7 @@ from causal_core.stats.signs import effect_signs
 from causal_core.stats.transforms import tamed, thinned
 
 MOST_CELLS, FEWEST_ROWS = 1_000_000, 500
-"""A large table is thinned, which keeps this step near a tenth of a second for each thousand variables."""
+"""A large table is thinned, which keeps this step under half a second for each thousand variables."""
 _SCALES = (
     "false true",
     "no yes",
@@ -46,7 +46,8 @@ def signed(
     links = [(a, b) for a, b, now in same_step if now and (targets is None or b in targets)]
     if not links:
         return result
-    links += [(cause, child) for cause, child in result.graph.hidden_links if cause in hidden]
+    children = {b for _, b in links}
+    links += [(a, b) for a, b in result.hidden[["cause", "target"]].to_numpy() if a in hidden and b in children]
     index = {name: j for j, name in enumerate(sorted({end for link in links for end in link}))}
     parents: dict[int, list[int]] = {}
     for source, target in sorted(links):
@@ -93,7 +94,7 @@ def _table(
         elif problem and name in place:
             values[:, j], levels[j] = problem.values[chosen, place[name]], problem.levels[place[name]]
         elif data.types.get(name) == "continuous":
-            values[:, j] = data.frame[name].iloc[rows].to_numpy(float, na_value=np.nan)
+            values[:, j] = data.frame[name].to_numpy(float, na_value=np.nan)[rows]
     known = np.isfinite(values)
     values[:, levels == 0] = tamed(np.where(known, values, np.nan)[:, levels == 0])
     means = np.where(known, values, 0).sum(0) / known.sum(0).clip(1)

@@ -33,6 +33,8 @@ def tamed(values: np.ndarray) -> np.ndarray:
     least, low, high, most = np.take_along_axis(ordered, np.outer([0, 0.1, 0.9, 1], last).round().astype(int), 0)
     # Three times this range is nine standard deviations for a Gaussian, and is seldom reached by exponential noise.
     wild = (high > low) & (np.maximum(most - high, low - least) > 3 * (high - low))
+    if not wild.any():
+        return values
     values = values.copy()
     values[:, wild] = normal_scores(values[:, wild])
     return values
