@@ -82,7 +82,7 @@ def score(case, seed, variant):
     found, true = graph.to_matrix(truth.nodes), truth.to_matrix()
     right, cases = int((found & true).sum()), reference
     return {
-        "shd": cases.shd(*(map(cases.cpdag, (found, true)) if case.startswith("lin") else (found, true))),
+        "shd": cases.shd(*(map(cases.cpdag, (found, true)) if case.startswith("lin-") else (found, true))),
         "tpr": right / max(true.sum(), 1),
         "fdr": (found.sum() - right) / max(found.sum(), 1),
         "undirected": len(graph.undirected),
@@ -135,6 +135,19 @@ def ablation(seeds: int = 5):
     cases = [*paper.BEST_BASELINE, "f1+gumbel-er-50-4-1000", "f2-er-20-4-1000", "mlp-er-20-2-1000", "own-er-50-2-1000"]
     shd = means(cases, seeds, [variant for variant in VARIANTS if variant != "paper preset"]).shd
     show(shd.unstack(sort=False).assign(baseline=pd.Series(paper.BEST_BASELINE)))
+
+
+@app.command()
+def noise(seeds: int = 5):
+    """Skewed, uneven and two-peaked noise, with and without the denoiser."""
+    cases = [f"{family}-er-20-2-1000" for family in ("lin+gumbel", "unevenlin", "peakslin", "uneven", "peaks")]
+    show(means(cases, seeds, ["default", "no diffusion"]).shd.unstack(sort=False))
+
+
+@app.command()
+def joint(seeds: int = 5):
+    """Parents that act together."""
+    show(means(["mlp-er-20-2-1000", "rff-sbm-30-2-1000"], seeds))
 
 
 @app.command()

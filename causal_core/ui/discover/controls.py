@@ -10,6 +10,7 @@ from causal_core.methods.auto.suitability import objection, suitable_methods
 from causal_core.methods.registry import METHODS, Method
 from causal_core.ui.components import shown_errors
 from causal_core.ui.discover.first import what_came_first
+from causal_core.ui.discover.recipe import choose_recipe
 from causal_core.ui.discover.sharing import share_link
 from causal_core.ui.forms import options_form
 from causal_core.ui.job_status import duration
@@ -38,15 +39,17 @@ def choose_method() -> Method:
 def run_controls(workspace: Workspace, data: Dataset, method: Method) -> None:
     what_came_first(workspace.project, data)
     buttons = st.container(border=True)
+    with buttons:
+        st.subheader(method.label, anchor=False)
+        recipe, shown = choose_recipe() if method.name == "d3pm" else ({}, None)
     with st.expander("Advanced options"):
         seed, device = _seed_and_device()
-        options: dict[str, Any] = options_form(method.options_class, method.name, columns=2)
+        options: dict[str, Any] = recipe | options_form(method.options_class, method.name, only=shown, columns=2)
     chosen = st.session_state.setdefault("options of each method", {})
     chosen[method.name] = options
     share_link(workspace, method.name, seed, options)
 
     with buttons:
-        st.subheader(method.label, anchor=False)
         if refusal := objection(method, data):
             st.warning(markdown_safe(refusal))
         else:
@@ -81,7 +84,10 @@ def _seed_and_device() -> tuple[int, str]:
 def _outlook(data: Dataset, method: Method, device: str) -> str:
     rows, variables = len(data.frame), len(data.variables)
     used = next(iter(devices()), None) if device == "auto" else device
-    outlook = f"{variables:,} variables × {rows:,} rows. Device: {DEVICE_LABELS.get(used or '', 'best available')}."
+    label = DEVICE_LABELS.get(used or "", "best available")
+    if device == "auto" and used in ("cuda", "mps"):
+        label += " for large jobs"
+    outlook = f"{variables:,} variables × {rows:,} rows. Device: {label}."
     seconds = resolve_name(method.estimate_seconds)(rows, variables) if method.estimate_seconds else 0
     if seconds >= SECONDS_WORTH_A_WARNING:
         outlook += f" Expect about {duration(seconds)} on two CPU cores."
