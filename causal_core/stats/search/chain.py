@@ -30,10 +30,10 @@ class Chain:
         self.effort = 0.0
         """The work so far in nominal seconds. Unlike the clock, it is the same in every run."""
 
-    def start(self, order: np.ndarray, parents: np.ndarray) -> None:
-        """Begin at this order and these parents, with an empty memo."""
+    def start(self, order: np.ndarray, parents: np.ndarray, families: int | None = None) -> None:
+        """Begin at this order and these parents, with an empty memo. A small one, of `families`, is quicker to make."""
         variables = len(order)
-        capacity = 1 << min(max(variables * 1000, 1 << 16), 1 << 19).bit_length() - 1
+        capacity = 1 << (families or min(max(variables * 1000, 1 << 16), 1 << 19)).bit_length() - 1
         items = min(capacity * variables, MEMO_ITEMS)
         self.memo = Families(
             frozen=self.frozen,

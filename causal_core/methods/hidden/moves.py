@@ -1,0 +1,86 @@
+"""The steps that let a graph settle around its hidden causes."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from causal_core.methods.hidden.model import Model
+from causal_core.stats.search.chain import Chain
+
+FEW_STEPS, MANY_STEPS = 4, 20
+GROWING = 0.5
+"""The share of the usual price at which edges and links are let in, before Wald tests judge them."""
+NOBODY = np.zeros(0, np.int64)
+
+
+class Moves:
+    """`forbidden` and `required` are as in `Problem`."""
+
+    def __init__(self, forbidden: np.ndarray, required: np.ndarray, rng: np.random.Generator) -> None:
+        itself = np.eye(len(forbidden), dtype=bool)
+        self.frozen, self.required, self.rng = (forbidden | required | itself).T, required, rng
+        self.eligible = ~(forbidden | itself).all(0)
+        """A variable that nothing may cause, such as age or a past value, has no hidden cause either."""
+        self.effort = 0.0
+        """The work so far in nominal seconds. Unlike the clock, it is the same in every run."""
+
+    def joined(self, model: Model) -> np.ndarray:
+        """The pairs whose edge a hidden cause might replace."""
+        free = model.dag & ~self.required & self.eligible & self.eligible[:, None]
+        return free | free.T
+
+    def fit(self, model: Model, steps: int = FEW_STEPS) -> Model:
+        size = len(model.parameters[0])
+        self.effort += 1e-4 + min(steps, 7) * (size**2 * 6e-9 + size**3 * 6e-11)
+        return model.fitted(steps)
+
+    def reorder(self, model: Model, penalty: float = 1.0, movers: np.ndarray = NOBODY) -> Model:
+        """The M step: the order search on the expected Gram matrix, after shuffling the places of `movers`."""
+        (nodes, variables), score = model.graph.shape, model.expected_score(penalty)
+        frozen, parents, tied = np.zeros((3, nodes, nodes), bool)
+        frozen[variables:], frozen[:variables, :variables] = True, self.frozen
+        frozen[:variables, variables:], parents[:variables] = ~self.eligible[:, None], model.graph.T
+        rank = _depths(model.dag) + self.rng.random(variables)
+        if self.required.any():
+            tied[:variables, :variables] = self.required | self.required.T
+            movers = movers[~tied[movers].any(1)]
+        rank[movers] = rank[self.rng.permutation(movers)]
+        chain = Chain(score, frozen, tied if self.required.any() else np.empty((0, 0), bool), self.rng)
+        chain.start(np.concatenate([np.arange(variables, nodes), rank.argsort()]), parents, 200 * nodes)
+        chain.descend()
+        self.effort += 4e-4 + chain.effort + 3e-7 * nodes**2
+        return Model.regress(model.score, chain.parent_matrix()[:variables].T, model.expected_gram)
+
+    def anneal(self, model: Model, penalties: Sequence[float], movers: np.ndarray = NOBODY) -> Model:
+        """Confounding scrambles the order. While edges are dear, the causes must take over what those explained."""
+        for at, penalty in enumerate(penalties):
+            model = self.reorder(self.fit(model), penalty, NOBODY if at else movers)
+        return self.fit(model)
+
+    def prune(self, model: Model) -> Model:
+        model = self.fit(model, MANY_STEPS)
+        while (smaller := model.pruned(self.required)) is not model:
+            self.effort += 4e-4
+            if not (smaller := self.fit(smaller, MANY_STEPS)).cost < model.cost:
+                break
+            model = smaller
+        return model
+
+    def polish(self, model: Model, hopeless: float) -> Model:
+        """Grow and prune while that pays. Give up sooner above the cost `hopeless`."""
+        model = self.prune(model)
+        for turn in range(8):
+            trial = self.prune(self.reorder(model, 1.0 if turn % 2 else GROWING))
+            gain = model.cost - trial.cost
+            model = trial if gain > 0 else model
+            if gain < 1 and (turn or model.cost > hopeless):
+                break
+        return model
+
+
+def _depths(dag: np.ndarray) -> np.ndarray:
+    """Numbers that rise along every edge: how many ancestors each variable has."""
+    reach = dag + np.eye(len(dag), dtype=np.float32)
+    for _ in range(len(dag).bit_length()):
+        reach = np.minimum(reach @ reach, 1)
+    return reach.sum(0)

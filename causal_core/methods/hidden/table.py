@@ -1,0 +1,84 @@
+"""A problem's columns as the model of hidden causes reads them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from causal_core.methods.hidden.model import Model
+from causal_core.methods.protocol import Problem
+from causal_core.stats.bases import basis, indicators, orthonormal
+from causal_core.stats.curvature import leaves_curvature, shows_curvature
+from causal_core.stats.regression import AdditiveModel
+from causal_core.stats.scores.local import RIDGE, GaussianScore, correlation_score
+from causal_core.stats.transforms import thinned
+
+MOST_SPLINES, ROWS_PER_SPLINE = 5, 60
+MOST_ROWS = 5000
+"""For the look at curves."""
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    design: np.ndarray
+    """Rows × columns: each variable's block, orthonormal in the rows that `score` sums over."""
+    usable: np.ndarray
+    score: GaussianScore
+
+    @classmethod
+    def of(cls, problem: Problem, dag: np.ndarray) -> "Table":
+        """Only the rows in which every mechanism is the usual one are scored."""
+        usable = np.ones(problem.values.shape, bool) if problem.usable is None else problem.usable
+        scored = usable.all(1)
+        blocks = _blocks(problem, _splines(problem, dag, scored))
+        if not scored.all():
+            blocks = [_orthonormal_in(block, scored) for block in blocks]
+        design, widths = np.hstack(blocks), np.array([block.shape[1] for block in blocks])
+        gram, rows = design[scored].T @ design[scored], int(scored.sum())
+        gram[np.diag_indices_from(gram)] = 1 + RIDGE * (widths > 1).any()
+        starts = np.cumsum(widths) - widths
+        score = correlation_score(np.eye(len(blocks)), rows, problem.inflation)._replace(
+            grams=gram[None],
+            most_columns=min(rows // 2, len(gram)),
+            as_cause=np.column_stack([starts, widths]),
+            as_effect=np.column_stack([starts, np.ones_like(widths)]),
+        )
+        return cls(design * np.sqrt(rows), usable, score)
+
+    def values(self, model: Model) -> np.ndarray:
+        """Rows × causes: each one's posterior mean, from the children that were not perturbed in that row."""
+        children, loadings = model.children, model.loadings[model.children]
+        parents = self.design @ model.weights[children, : self.design.shape[1]].T
+        trust = self.usable[:, children] / model.noise[children]
+        precision = np.eye(len(model.links)) + np.einsum("rc,ck,cl->rkl", trust, loadings, loadings)
+        pull = (self.design[:, model.effects[children]] - parents) * trust @ loadings
+        return np.linalg.solve(precision, pull[..., None])[..., 0]
+
+
+def _splines(problem: Problem, dag: np.ndarray, scored: np.ndarray) -> int:
+    """Where lines miss a curve, a hidden cause would patch it."""
+    values, levels = thinned(problem.values[scored], MOST_ROWS), problem.levels
+    if problem.straight or levels.all() or not shows_curvature(values, levels):
+        return 1
+    curved = leaves_curvature(AdditiveModel(values, levels, 1), dag)
+    return int(np.clip(len(values) // ROWS_PER_SPLINE, 2, MOST_SPLINES)) if curved else 1
+
+
+def _blocks(problem: Problem, splines: int) -> list[np.ndarray]:
+    """A block's first column is the variable as an effect: its number, its code, or its categories' scores."""
+    blocks = [
+        basis(column, levels, splines) for column, levels in zip(problem.values.T, problem.levels, strict=True)
+    ]
+    for j in np.flatnonzero(problem.levels > 2).tolist():
+        block, column = blocks[j], problem.values[:, j]
+        if problem.names[j] in problem.nominal:
+            others = np.hstack([*blocks[:j], *blocks[j + 1 :]])
+            blocks[j] = block @ np.linalg.svd(block.T @ others)[0]
+        else:
+            blocks[j] = orthonormal(np.column_stack([column, indicators(column, problem.levels[j])[:, :-1]]))
+    return blocks
+
+
+def _orthonormal_in(block: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    centred = block - block[rows].mean(0)
+    factor = np.linalg.cholesky(centred[rows].T @ centred[rows] + RIDGE * np.eye(block.shape[1]))
+    return np.linalg.solve(factor, centred.T).T
