@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import replace
+from functools import partial
 from itertools import combinations
 from numbers import Integral
 from pkgutil import resolve_name
@@ -30,7 +31,8 @@ from causal_core.preparation.perturbed import with_groups_as_conditions
 IS_SCREEN = "causal_core.methods.perturbations.screens:is_screen"
 RANK_SCREEN = "causal_core.methods.perturbations.screens:rank_screen"
 ACROSS = "causal_core.methods.perturbations.step:run_across"
-DIRECTIONS = "causal_core.methods.directions.step:direct_edges"
+WITH_HIDDEN = "causal_core.methods.hidden.step:run_with_hidden_causes"
+DIRECTIONS = "causal_core.methods.hidden.directing:direct_given_causes"
 """By path, because the server imports this module and must not load numba."""
 
 
@@ -97,9 +99,12 @@ def _search(
     problem: Problem, entry: Method, options: dict[str, Any], environments: Environments | None, fixed: list[str]
 ) -> tuple[Estimate, Problem]:
     """The method and the steps that all share. The problem comes back as the method saw it."""
+    settings = entry.options_class(**options)
 
     def run(problem: Problem) -> Estimate:
-        return confirm_edges(problem, resolve_name(entry.run)(problem, entry.options_class(**options)))
+        method = partial(resolve_name(entry.run), options=settings)
+        seeks = getattr(settings, "find_hidden", False)
+        return confirm_edges(problem, resolve_name(WITH_HIDDEN)(method, problem) if seeks else method(problem))
 
     estimate, problem = (
         resolve_name(ACROSS)(run, entry, problem, environments) if environments else (run(problem), problem)

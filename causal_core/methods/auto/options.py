@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
+from causal_core.methods.hidden.options import find_hidden_option
+
 
 @dataclass(frozen=True, kw_only=True)
 class AutoOptions:
-    """Auto decides everything itself."""
+    find_hidden: bool = find_hidden_option(True)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from causal_core.methods.hidden.options import find_hidden_option
 from causal_core.options import option
 
 
@@ -17,6 +18,7 @@ class D3pmOptions:
     penalty: float = option(1.0, "How much evidence an edge needs. Higher gives fewer edges.", low=0.1, high=100)
     diffusion: bool = option(True, "Learn each variable's noise with a denoiser. Without it, noise is normal and even.")
     rounds: int = option(40, "The most rounds of growing, pruning and turning edges, per stage.", low=0, high=1000)
+    find_hidden: bool = find_hidden_option(False)
     epochs: int = option(1000, "Passes over the rows, for the paper's recipe only.", low=1, high=100_000)
 
 

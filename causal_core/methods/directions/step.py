@@ -44,7 +44,7 @@ def direct_edges(problem: Problem, estimate: Estimate) -> Estimate:
         estimate,
         edges=edge_table(rows),
         ranking=estimate.ranking if problem.expression else _reranked(estimate.ranking, rows),
-        notes=(*estimate.notes, *_notes(rows, problem.expression)),
+        notes=(*estimate.notes, *line_notes(rows, problem.expression)),
         details={**estimate.details, "directions": reasons},
     )
 
@@ -125,7 +125,7 @@ def _reranked(ranking: pd.DataFrame, rows: list[EdgeRow]) -> pd.DataFrame:
     )
 
 
-def _notes(rows: list[EdgeRow], is_expression: bool) -> list[str]:
+def line_notes(rows: list[EdgeRow], is_expression: bool) -> list[str]:
     if not (lines := sum(not row.directed for row in rows)):
         return []
     if is_expression:

@@ -8,12 +8,16 @@ import pandas as pd
 from scipy.special import expit
 
 from causal_core.errors import counted, quoted
+from causal_core.graphs.graph import as_graph
 from causal_core.graphs.result import EdgeRow, edge_rows, edge_table, hidden_table
 from causal_core.methods.hidden.model import Model
 from causal_core.methods.protocol import Estimate, Problem
 from causal_core.stats.scores.costs import edge_log_odds
 
 VALUES = "hidden values"
+CLEAR = 2.0
+"""A new edge, or one between two children of a cause, must clear its price by this many prices more. Weaker ones
+are mostly what a slightly wrong model of the cause leaves over."""
 
 
 def cause_names(problem: Problem, estimate: Estimate, wanted: int) -> list[str]:
@@ -47,13 +51,16 @@ def with_edges_of(problem: Problem, estimate: Estimate, before: Model, after: Mo
     So an edge that only the method can see stays, unless it joins two children of one cause.
     """
     index = {name: j for j, name in enumerate(problem.names)}
-    sure = expit(edge_log_odds(after.expected_score(), np.pad(after.graph, ((0, 0), (0, len(after.links))))))
-    changed = (before.dag != after.dag) | (before.dag != after.dag).T | (after.links.T @ after.links)
-    rows = edge_rows(estimate.edges)
+    odds = edge_log_odds(after.expected_score(), np.pad(after.graph, ((0, 0), (0, len(after.links)))))
+    changed = (before.dag != after.dag) | (before.dag != after.dag).T | after.siblings
+    into_children = after.dag & after.links.any(0)
+    changed |= into_children | into_children.T
+    rows, drawn = edge_rows(estimate.edges), as_graph(estimate.edges).to_matrix(problem.names)
+    wanted = (drawn | drawn.T) & ~after.siblings | (odds[: len(drawn), : len(drawn)] > CLEAR * after.edge_price / 2)
     kept = [row for row in rows if not changed[index[row.source], index[row.target]]]
     new = [
-        EdgeRow(problem.names[i], problem.names[j], confidence=max(float(sure[i, j]), 0.5))
-        for i, j in np.argwhere(after.dag & changed).tolist()
+        EdgeRow(problem.names[i], problem.names[j], confidence=max(float(expit(odds[i, j])), 0.5))
+        for i, j in np.argwhere(after.dag & changed & wanted).tolist()
     ]
     gone = {frozenset(row.edge) for row in rows} - {frozenset(row.edge) for row in kept + new}
     note = f"Left out {counted(len(gone), 'edge')} that hidden causes explain better."
@@ -67,7 +74,9 @@ def with_edges_of(problem: Problem, estimate: Estimate, before: Model, after: Mo
     )
 
 
-def _reranked(ranking: pd.DataFrame, kept: list[EdgeRow], new: list[EdgeRow], gone: set[frozenset[str]]) -> pd.DataFrame:
+def _reranked(
+    ranking: pd.DataFrame, kept: list[EdgeRow], new: list[EdgeRow], gone: set[frozenset[str]]
+) -> pd.DataFrame:
     """On the method's own scale, the pairs that are gone fall below every drawn edge, and new ones rise among them."""
     score = dict(zip(zip(ranking["source"], ranking["target"], strict=True), ranking["score"], strict=True))
     drawn = [best for row in kept + new if (best := max(score.get(row.edge, 0), score.get(row.edge[::-1], 0)))]

@@ -59,6 +59,11 @@ class Model:
         """The row of `graph` that each signal belongs to."""
         return _owners(self.score, len(self.links))
 
+    @property
+    def siblings(self) -> np.ndarray:
+        """The pairs that share a hidden cause."""
+        return self.links.T @ self.links
+
     @cached_property
     def effects(self) -> np.ndarray:
         return self.score.as_effect[:, 0].copy()
@@ -93,7 +98,10 @@ class Model:
     @cached_property
     def expected_gram(self) -> np.ndarray:
         """The E step: the Gram matrix of all signals, with the hidden causes scaled to unit variance."""
-        (_, doubt, _, covariance), (columns, signals) = self._moments, (self.score.grams.shape[1], self.weights.shape[1])
+        (_, doubt, _, covariance), (columns, signals) = (
+            self._moments,
+            (self.score.grams.shape[1], self.weights.shape[1]),
+        )
         gram = np.empty((signals, signals))
         gram[:columns, :columns], gram[columns:] = self.score.grams[0], covariance[: len(doubt), :signals]
         gram[columns:, columns:] += doubt
@@ -118,6 +126,14 @@ class Model:
             as_cause=blocks[0],
             as_effect=blocks[1],
         )
+
+    def widened(self, score: GaussianScore) -> Model:
+        """The same model under a score whose blocks have further columns, such as splines after each line."""
+        owners = _owners(score, len(self.links))
+        place = np.arange(len(owners)) - np.searchsorted(owners, owners)
+        weights = np.zeros((len(self.noise), len(owners)))
+        weights[:, place < np.bincount(self.owners)[owners]] = self.weights
+        return Model(score, self.graph, weights, self.noise)
 
     def with_causes(self, kept: np.ndarray) -> Model:
         """The noise takes over from the others."""

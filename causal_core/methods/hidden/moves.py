@@ -10,6 +10,8 @@ from causal_core.stats.search.chain import Chain
 FEW_STEPS, MANY_STEPS = 4, 20
 GROWING = 0.5
 """The share of the usual price at which edges and links are let in, before Wald tests judge them."""
+ABSENT, CLEAR = 2.0, 5.0
+"""z scores of a correlation."""
 NOBODY = np.zeros(0, np.int64)
 
 
@@ -34,12 +36,19 @@ class Moves:
         self.effort += 1e-4 + min(steps, 7) * (size**2 * 6e-9 + size**3 * 6e-11)
         return model.fitted(steps)
 
-    def reorder(self, model: Model, penalty: float = 1.0, movers: np.ndarray = NOBODY) -> Model:
-        """The M step: the order search on the expected Gram matrix, after shuffling the places of `movers`."""
+    def reorder(self, model: Model, penalty: float = 1.0, movers: np.ndarray = NOBODY, guided: bool = False) -> Model:
+        """The M step: the order search on the expected Gram matrix, after shuffling the places of `movers`.
+
+        If `guided`, it does without the edges that need paths to cancel.
+        """
         (nodes, variables), score = model.graph.shape, model.expected_score(penalty)
         frozen, parents, tied = np.zeros((3, nodes, nodes), bool)
         frozen[variables:], frozen[:variables, :variables] = True, self.frozen
         frozen[:variables, variables:], parents[:variables] = ~self.eligible[:, None], model.graph.T
+        if guided:
+            barred = needs_cancelling(model).T & ~self.frozen
+            frozen[:variables, :variables] |= barred
+            parents[:variables, :variables] &= ~barred
         rank = _depths(model.dag) + self.rng.random(variables)
         if self.required.any():
             tied[:variables, :variables] = self.required | self.required.T
@@ -51,10 +60,12 @@ class Moves:
         self.effort += 4e-4 + chain.effort + 3e-7 * nodes**2
         return Model.regress(model.score, chain.parent_matrix()[:variables].T, model.expected_gram)
 
-    def anneal(self, model: Model, penalties: Sequence[float], movers: np.ndarray = NOBODY) -> Model:
+    def anneal(
+        self, model: Model, penalties: Sequence[float], movers: np.ndarray = NOBODY, guided: bool = False
+    ) -> Model:
         """Confounding scrambles the order. While edges are dear, the causes must take over what those explained."""
         for at, penalty in enumerate(penalties):
-            model = self.reorder(self.fit(model), penalty, NOBODY if at else movers)
+            model = self.reorder(self.fit(model), penalty, NOBODY if at else movers, guided and not at)
         return self.fit(model)
 
     def prune(self, model: Model) -> Model:
@@ -76,6 +87,17 @@ class Moves:
             if gain < 1 and (turn or model.cost > hopeless):
                 break
         return model
+
+
+def needs_cancelling(model: Model) -> np.ndarray:
+    """[i, j] is True where i → j would pass on a clear correlation with some variable, of which j shows nothing.
+
+    A DAG can mimic a hidden cause in few edges by letting paths cancel. Without them its order is nearer the truth.
+    """
+    correlation = np.abs(model.score.grams[0][model.effects[:, None], model.effects]) * model.score.rows[0] ** 0.5
+    unseen = correlation < ABSENT
+    strongest = (correlation[:, :, None] * unseen[:, None]).max(0)
+    return strongest * correlation > CLEAR * model.score.rows[0] ** 0.5
 
 
 def _depths(dag: np.ndarray) -> np.ndarray:

@@ -104,15 +104,19 @@ def crowd(joined: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return np.append(np.flatnonzero(near), centre)
 
 
-def with_new_cause(model: Model, children: np.ndarray, required: np.ndarray) -> Model:
-    """A cause in place of the edges among `children`, starting from their residuals' first principal component."""
+def with_new_cause(model: Model, children: np.ndarray, required: np.ndarray, bare: bool = False) -> Model:
+    """A cause in place of the edges among `children`, or if `bare` of all edges into them.
+
+    It starts from their residuals' first principal component.
+    """
     graph, gram = model.graph.copy(), model.expected_gram
-    graph[children[:, None], children] = required[children[:, None], children]
-    bare = Model.regress(model.score, graph, gram)
-    filters, spread = -bare.weights[children], np.sqrt(bare.noise[children])
+    sources = (np.arange(len(required)) if bare else children)[:, None]
+    graph[sources, children] = required[sources, children]
+    rest = Model.regress(model.score, graph, gram)
+    filters, spread = -rest.weights[children], np.sqrt(rest.noise[children])
     filters[np.arange(len(children)), model.effects[children]] = 1
     sizes, axes = np.linalg.eigh(filters @ gram @ filters.T / spread / spread[:, None])
     loading = np.zeros(len(model.dag))
     loading[children] = np.clip(0.9 * axes[:, -1] * np.sqrt(sizes[-1]), -0.95, 0.95) * spread
-    graph, weights = np.concatenate([bare.graph, [loading != 0]]), np.column_stack([bare.weights, loading])
-    return Model(model.score, graph, weights, bare.noise - loading**2)
+    graph, weights = np.concatenate([rest.graph, [loading != 0]]), np.column_stack([rest.weights, loading])
+    return Model(model.score, graph, weights, rest.noise - loading**2)

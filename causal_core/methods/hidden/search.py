@@ -1,18 +1,22 @@
 """The search for hidden causes: propose one, let the graph settle around it, and keep it if the cost falls."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 
 import numpy as np
+from scipy.special import expit
 
 from causal_core.methods.hidden.model import Model
 from causal_core.methods.hidden.moves import NOBODY, Moves
 from causal_core.methods.hidden.proposals import crowd, promising_triples, with_new_cause
 
-QUICK_LOOK, BUDGET = 0.1, 0.9
+QUICK_LOOK, BUDGET = 0.1, 0.7
 """Of `Moves.effort` at 20 variables. In simulations, the first cause showed within half of the quick look."""
-GENTLY, FIRMLY, SLOWLY = (1.5,), (4, 1), (6, 3, 1.5)
+GENTLY, FIRMLY, SLOWLY = (1.5,), (4, 1), (8, 4, 2, 1)
 """Falling prices of an edge."""
-TRIPLES_AT_ONCE = 4
+GUIDED = 0.7
+"""The share of trials that begin without the edges that need paths to cancel."""
+TRIPLES_AT_ONCE = 3
 WORTH_POLISHING = 2.5
 """A trial goes on if it is behind by less than the price of this many edges."""
 WARMTH = 5.0
@@ -28,78 +32,84 @@ class Search:
         self.rivals: list[Model] = []
         self.tried: set[bytes] = set()
 
-    def run(self, progress: Callable[[float], None]) -> Model:
-        """The best model found, in which every cause pays its price."""
+    def run(self, progress: Callable[[float], None]) -> None:
+        """It gives up after a quick look unless that finds a cause."""
         size, moves = len(self.start.dag) / 20, self.moves
         look, budget = QUICK_LOOK * min(size, 2.5), BUDGET * min(size ** (2 if size < 1 else 1), 4)
-        self._try_all_at_once()
         improved = True
         while moves.effort < (budget if len(self.best.links) else look):
             progress(min(moves.effort / budget, 1))
             before = self.now.cost
-            if improved:
-                self._try_triples(self.now)
-            else:
-                self._wander()
-            improved = self.now.cost < before - 1
-            if not len(self.best.links) and not moves.joined(self.now).any():
-                break
-        return self._supported()
+            trial = min(self._survey() if improved else self._wander(), key=lambda model: model.cost, default=self.now)
+            if trial.cost < before + WARMTH * self.rng.exponential():
+                self.now = trial
+            improved = self.now.cost < before - trial.edge_price / 2
+        self.drop_unsupported()
 
-    def doubted(self, found: Model) -> np.ndarray:
-        """The pairs that a rival of about the same cost explains by a hidden cause, and by no edge."""
-        pairs = np.zeros_like(found.dag)
+    def offer(self, model: Model) -> None:
+        """Let a model from elsewhere compete."""
+        self._note(self.moves.polish(model, np.inf))
+
+    def doubts(self, found: Model) -> np.ndarray:
+        """For each joined pair, the probability that a hidden cause explains it instead, from the closest rival."""
+        chances = np.zeros(found.dag.shape)
         for rival in self.rivals:
             if rival.cost < found.cost + AS_GOOD:
-                pairs |= (rival.links.T @ rival.links) & ~(rival.dag | rival.dag.T)
-        return pairs & (found.dag | found.dag.T)
+                pairs = rival.siblings & ~(rival.dag | rival.dag.T)
+                chances = np.maximum(chances, pairs * expit((found.cost - rival.cost) / 2))
+        return chances * (found.dag | found.dag.T)
 
-    def _wander(self) -> None:
+    def _survey(self) -> Iterator[Model]:
+        """Every kind of new cause. Taking the first that pays would patch a broad cause with several narrow ones."""
+        model, everyone = self.now, np.arange(len(self.now.dag))
+        yield from self._triples(model, False)
+        yield from self._triples(self.moves.anneal(model, (1,), self._some(everyone), guided=True), True)
+        joined = self.moves.joined(model)
+        yield from self._cause(model, self._some(np.flatnonzero(joined.any(0)), 60), SLOWLY, False)
+        for _ in range(2):
+            yield from self._cause(model, crowd(joined, self.rng), SLOWLY, self.rng.random() < GUIDED)
+
+    def _wander(self) -> Iterator[Model]:
+        """Shake a cause's surroundings, make one or two causes anew, or seek a cause from another order."""
         model, causes, chance = self.now, len(self.now.links), self.rng.random()
-        if causes and chance < 0.1:
-            self._try(model, FIRMLY, _around(model, model.links[self.rng.integers(causes)]))
-        elif causes and chance < 0.3:
+        guided = self.rng.random() < GUIDED
+        if causes and chance < 0.15:
+            yield self._settled(model, FIRMLY, _around(model, model.links[self.rng.integers(causes)]), guided)
+        elif causes and chance < 0.35:
             gone = np.isin(np.arange(causes), self.rng.integers(causes, size=self.rng.integers(1, 3)))
-            self._try_cause(model.with_causes(~gone), np.flatnonzero(model.links[gone].any(0)), SLOWLY)
+            yield from self._cause(model.with_causes(~gone), np.flatnonzero(model.links[gone].any(0)), SLOWLY, guided)
         else:
-            if causes and self.rng.random() < 0.35:
+            if causes and self.rng.random() < 0.45:
                 model = model.with_causes(np.arange(causes) != self.rng.integers(causes))
-            # Another order of about the same cost shows other triples, with other parents.
-            movers = np.flatnonzero(self.rng.random(len(model.dag)) < 12 / len(model.dag))
-            model = self.moves.anneal(model, (1,), movers)
+            model = self.moves.anneal(model, (1,), self._some(np.arange(len(model.dag)), 14), guided)
             if self.rng.random() < 0.5:
-                self._try_triples(model)
+                yield from self._triples(model, guided)
             else:
-                self._try_cause(model, crowd(self.moves.joined(model), self.rng), SLOWLY)
+                yield from self._cause(model, crowd(self.moves.joined(model), self.rng), SLOWLY, guided)
 
-    def _try_all_at_once(self) -> None:
-        """A cause that acts on nearly everything leaves no triple that stands out."""
-        joined = self.moves.joined(self.now)
-        self._try_cause(self.now, np.flatnonzero(joined.any(0))[:60], SLOWLY)
+    def _some(self, variables: np.ndarray, most: int = 30) -> np.ndarray:
+        return self.rng.permutation(variables)[:most]
 
-    def _try_triples(self, model: Model) -> None:
-        left, before = TRIPLES_AT_ONCE, self.now.cost
+    def _triples(self, model: Model, guided: bool) -> Iterator[Model]:
         self.moves.effort += 1e-3 + 4e-6 * len(model.dag) ** 2
-        for triple in promising_triples(model, self.moves.joined(model), self.rng):
-            if (key := triple.tobytes() + model.graph[:, triple].tobytes()) in self.tried:
-                continue
+        ranked = promising_triples(model, self.moves.joined(model), self.rng)
+        keyed = ((triple, triple.tobytes() + model.graph[:, triple].tobytes()) for triple in ranked)
+        for triple, key in islice(((triple, key) for triple, key in keyed if key not in self.tried), TRIPLES_AT_ONCE):
             self.tried.add(key)
-            self._try_cause(model, triple, FIRMLY if self.rng.random() < 0.5 else GENTLY)
-            if self.now.cost < before - 1 or not (left := left - 1):
-                return
+            yield from self._cause(model, triple, FIRMLY if self.rng.random() < 0.5 else GENTLY, guided)
 
-    def _try_cause(self, model: Model, children: np.ndarray, penalties: Sequence[float]) -> None:
+    def _cause(self, model: Model, children: np.ndarray, penalties: Sequence[float], guided: bool) -> Iterator[Model]:
         if len(children) > 1:
-            proposed = with_new_cause(model, children, self.moves.required)
-            self._try(proposed, penalties, NOBODY if penalties is GENTLY else children)
+            bare = len(children) > 6 and self.rng.random() < 0.5
+            proposed = with_new_cause(model, children, self.moves.required, bare)
+            yield self._settled(proposed, penalties, NOBODY if penalties is GENTLY else children, guided)
 
-    def _try(self, model: Model, penalties: Sequence[float], movers: np.ndarray) -> None:
-        model, price = self.moves.anneal(model, penalties, movers), model.edge_price
-        if model.cost < self.now.cost + WORTH_POLISHING * price * (2 if penalties is SLOWLY else 1):
+    def _settled(self, model: Model, penalties: Sequence[float], movers: np.ndarray, guided: bool) -> Model:
+        model, price = self.moves.anneal(model, penalties, movers, guided), model.edge_price
+        if model.cost < self.now.cost + price * max(WORTH_POLISHING, len(movers) * (penalties is SLOWLY)):
             model = self.moves.polish(model, self.now.cost + price)
         self._note(model)
-        if model.cost < self.now.cost + WARMTH * self.rng.exponential():
-            self.now = model
+        return model
 
     def _note(self, model: Model) -> None:
         if model.cost < self.best.cost + AS_GOOD:
@@ -107,7 +117,7 @@ class Search:
         if model.cost < self.best.cost:
             self.best = model
 
-    def _supported(self) -> Model:
+    def drop_unsupported(self) -> None:
         """A cause may have won only because its trial came upon a better order, so each is taken out once more."""
         while True:
             model, causes = self.best, len(self.best.links)
@@ -116,7 +126,7 @@ class Search:
                 for movers in (NOBODY, *[_around(model, model.links[cause])] * 3):
                     self._note(self.moves.prune(self.moves.anneal(without, (1, 1), movers)))
             if len(self.best.links) == causes:
-                return self.best
+                return
 
 
 def _around(model: Model, chosen: np.ndarray) -> np.ndarray:

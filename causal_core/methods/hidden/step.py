@@ -1,19 +1,16 @@
-"""The steps around any method: find the hidden causes, and later direct the edges with them held fixed."""
+"""The step around any method that finds the hidden causes."""
 
 from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from causal_core.graphs.result import EdgeRow, edge_rows, edge_table
 from causal_core.jobs.progress import Progress
-from causal_core.methods.directions.step import direct_edges
-from causal_core.methods.hidden.findings import VALUES, with_causes, with_edges_of
-from causal_core.methods.hidden.model import Model
+from causal_core.methods.hidden.findings import with_causes, with_edges_of
 from causal_core.methods.hidden.moves import Moves
 from causal_core.methods.hidden.search import Search
-from causal_core.methods.hidden.table import Table
+from causal_core.methods.hidden.table import Table, randomised, splines_needed
 from causal_core.methods.protocol import Estimate, Problem
 from causal_core.methods.settle import settled_dag
 from causal_core.stats.factors import remove_broad_factors
@@ -25,6 +22,8 @@ MOST_FOR_THE_SEARCH = 150
 """Variables."""
 FEWEST_ROWS, ROWS_PER_VARIABLE = 50, 3
 """With fewer, the search cannot tell a hidden cause from a few edges."""
+SLIGHT_BEND = 0.08
+"""Of the mean log ratio of the noise under lines and under splines."""
 METHOD_SHARE = 0.8
 """Of the progress bar."""
 
@@ -73,21 +72,41 @@ def _with_narrow_causes(problem: Problem, estimate: Estimate) -> Estimate:
     if variables > MOST_FOR_THE_SEARCH or rows < max(FEWEST_ROWS, ROWS_PER_VARIABLE * variables):
         return estimate
     required = np.zeros((variables,) * 2, bool) if problem.required is None else problem.required
-    moves = Moves(~problem.allowed(), required, np.random.default_rng(problem.seed))
+    allowed = problem.allowed() & ~randomised(problem) | required
+    moves = Moves(~allowed, required, np.random.default_rng(problem.seed))
     if moves.eligible.sum() < 3 or len(estimate.edges) < 2:
         return estimate
-    dag = _lawful_dag(problem, estimate, required)
-    table = Table.of(problem, dag)
-    search = Search(Model.regress(table.score, dag, table.score.grams[0]), moves)
-    found = search.run(
-        lambda done: problem.progress(Progress(METHOD_SHARE + done * (1 - METHOD_SHARE), "Looking for hidden causes"))
-    )
+    dag = _lawful_dag(problem, estimate, required) & allowed
+    table, search = _searched(problem, dag, moves)
+    found = search.best
     if len(found.links):
         estimate = with_edges_of(problem, estimate, search.start, found)
         estimate = with_causes(problem, estimate, found.loadings.T, table.values(found))
-    doubted = search.doubted(found)
-    directions = {row.edge: (0.5, "hidden") for row in edge_rows(estimate.edges) if doubted[index[row.source], index[row.target]]}
+    doubts = search.doubts(found)
+    doubted = {row.edge: doubts[index[row.source], index[row.target]] for row in edge_rows(estimate.edges)}
+    directions = {edge: (1 - float(doubt), "hidden") for edge, doubt in doubted.items() if doubt}
     return replace(estimate, directions={**directions, **estimate.directions})
+
+
+def _searched(problem: Problem, dag: np.ndarray, moves: Moves) -> tuple[Table, Search]:
+    """Lines are searched far faster, so they serve under slight curves too. Their causes must then outlast splines."""
+
+    def progress(done: float) -> None:
+        problem.progress(Progress(METHOD_SHARE + done * (1 - METHOD_SHARE), "Looking for hidden causes"))
+
+    lines, splines = Table.of(problem, 1), splines_needed(problem)
+    curves = Table.of(problem, splines) if splines > 1 else lines
+    bend = np.log(lines.plain(dag).noise / curves.plain(dag).noise).mean()
+    table = curves if bend > SLIGHT_BEND + splines * dag.sum() / len(dag) / lines.score.rows[0] else lines
+    search = Search(table.plain(dag), moves)
+    search.run(progress)
+    if table is curves or not len(search.best.links):
+        return table, search
+    check = Search(curves.plain(search.start.dag), moves)
+    check.offer(curves.plain(dag))
+    check.offer(search.best.widened(curves.score))
+    check.drop_unsupported()
+    return (lines, search) if len(check.best.links) >= len(search.best.links) else (curves, check)
 
 
 def _lawful_dag(problem: Problem, estimate: Estimate, required: np.ndarray) -> np.ndarray:
@@ -96,55 +115,4 @@ def _lawful_dag(problem: Problem, estimate: Estimate, required: np.ndarray) -> n
     needed = [EdgeRow(names[i], names[j], confidence=2.0) for i, j in np.argwhere(required).tolist()]
     pairs = {frozenset(row.edge) for row in needed}
     rows = [row for row in edge_rows(estimate.edges) if frozenset(row.edge) not in pairs]
-    return settled_dag(edge_table(needed + rows), names) & problem.allowed()
-
-
-def direct_given_causes(problem: Problem, estimate: Estimate) -> Estimate:
-    """The direction step, with each hidden cause as one more column."""
-    if VALUES not in estimate.details or problem.expression:
-        return direct_edges(problem, estimate)
-    means = estimate.details[VALUES]
-    links = [EdgeRow(cause, child) for cause, child, _ in estimate.hidden.itertuples(index=False)]
-    given = _with_columns(problem, _drawn(means.to_numpy(), problem), tuple(means))
-    belief = None if estimate.belief is None else np.pad(estimate.belief, (0, means.shape[1]))
-    directed = direct_edges(given, replace(estimate, edges=edge_table(edge_rows(estimate.edges) + links), belief=belief))
-
-    def measured(table: pd.DataFrame) -> pd.DataFrame:
-        return table[~table["source"].isin(means.columns)].reset_index(drop=True)
-
-    edges = measured(directed.edges)
-    return replace(
-        directed,
-        edges=edges,
-        ranking=measured(directed.ranking),
-        notes=(*estimate.notes, *line_notes(edge_rows(edges), problem.expression)),
-        details={**directed.details, "directions": measured(directed.details["directions"])},
-    )
-
-
-def _drawn(means: np.ndarray, problem: Problem) -> np.ndarray:
-    """A draw from the posterior. Its mean holds the children's own noise, and would tie them together."""
-    chance = np.random.default_rng(problem.seed).normal(size=means.shape)
-    if len(means) > 2 * len(problem.names):
-        chance = residual(chance, np.hstack([standardised(problem.values), means]))
-    sizes, axes = np.linalg.eigh(np.eye(means.shape[1]) - means.T @ means / len(means))
-    return means + standardised(chance) @ (axes * np.sqrt(sizes.clip(0))) @ axes.T
-
-
-def _with_columns(problem: Problem, values: np.ndarray, names: tuple[str, ...]) -> Problem:
-    """With further columns, which nothing causes."""
-    more, size = ((0, 0), (0, len(names))), len(problem.names)
-    forbidden, required = np.zeros((2, size + len(names), size + len(names)), bool)
-    if problem.forbidden is not None:
-        forbidden[:size, :size], required[:size, :size] = problem.forbidden, problem.required
-    forbidden[:, size:] = True
-    return replace(
-        problem,
-        values=np.hstack([problem.values, values]),
-        names=(*problem.names, *names),
-        levels=np.pad(problem.levels, more[1]),
-        usable=None if problem.usable is None else np.pad(problem.usable, more, constant_values=True),
-        filled=None if problem.filled is None else np.pad(problem.filled, more),
-        forbidden=forbidden,
-        required=required,
-    )
+    return settled_dag(edge_table(needed + rows), names)

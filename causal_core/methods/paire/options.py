@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from causal_core.methods.hidden.options import find_hidden_option
 from causal_core.options import option
 
 
@@ -11,6 +12,7 @@ class PaireOptions:
     rounds: int | None = option(
         None, "How often the network revises its answer. By default, until it settles.", low=1, high=50
     )
+    find_hidden: bool = find_hidden_option(False)
     weights: str | None = option(None, "A safetensors file from `causal-explorer train`.", app=False)
 
 
