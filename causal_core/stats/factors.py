@@ -11,7 +11,7 @@ from causal_core.stats.bases import spline_basis
 from causal_core.stats.regression import residual
 from causal_core.stats.transforms import standardised, thinned, unit_length
 
-MOST_FACTORS = 10
+MOST_FACTORS, ROWS_PER_FACTOR = 10, 7
 MOST_PARTNERS = 16
 MOST_ROWS = 2000
 FIRST_PROBES, MOST_PROBES = 100, 1000
@@ -33,8 +33,9 @@ def remove_broad_factors(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def broad_factors(values: np.ndarray) -> np.ndarray:
     """Rows × factors, uncorrelated and with unit variance. The columns' units and order do not matter."""
     found, left = values[:, :0], standardised(values)
-    while found.shape[1] < MOST_FACTORS and (weights := _broadest(unit_length(thinned(left, MOST_ROWS)))).size:
-        found = standardised(np.linalg.qr(np.hstack([found, left @ weights]))[0])
+    most = min(MOST_FACTORS, len(values) // ROWS_PER_FACTOR)
+    while found.shape[1] < most and (weights := _broadest(unit_length(thinned(left, MOST_ROWS)))).size:
+        found = standardised(np.linalg.qr(np.hstack([found, left @ weights]))[0][:, :most])
         left = standardised(residual(left, found))
     return found * np.where(((unit_length(values).T @ found) ** 3).sum(0) < 0, -1, 1)
 
@@ -47,7 +48,7 @@ def _broadest(z: np.ndarray) -> np.ndarray:
     by_loading = np.argsort(np.square(z.T @ factors).sum(1).round(9), kind="stable")
     for count in (FIRST_PROBES, MOST_PROBES, MOST_PROBES):
         weights, shares = _weigh(z, factors, thinned(by_loading, count))
-        weights = weights[:, shares > max(BROAD_SHARE, 0.7 * shares.max())]
+        weights = weights[:, np.argsort(-shares)[: (shares > max(BROAD_SHARE, 0.7 * shares.max())).sum()]]
         if not weights.size:
             return weights
         factors = np.linalg.qr(z @ weights)[0]

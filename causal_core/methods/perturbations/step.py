@@ -151,4 +151,5 @@ def _with_setting(run: Run, problem: Problem, codes: np.ndarray) -> Estimate:
 
 
 def _without_setting(table: pd.DataFrame) -> pd.DataFrame:
-    return table[~table.isin([SETTING]).any(axis=1)].reset_index(drop=True)
+    named = table.isin([SETTING]).any(axis=1)
+    return table[~named].reset_index(drop=True) if named.any() else table
