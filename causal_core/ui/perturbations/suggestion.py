@@ -23,7 +23,7 @@ def suggested_experiment(workspace: Workspace, run: Run, shown: Result) -> None:
         workspace.memory["next experiments"] = shown, next_experiments(shown)
     if (table := workspace.memory["next experiments"][1]).empty:
         return
-    variable, count = table.iloc[0]
+    variable, count = table["variable"].iat[0], int(table["edges"].iat[0])
     edges = f"{_NUMBERS[count] if count < len(_NUMBERS) else count} open edge{'s' * (count > 1)}"
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"Perturbing **{markdown_safe(variable)}** would direct {edges}.", width="content")
