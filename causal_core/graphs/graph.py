@@ -138,6 +138,16 @@ class Graph:
         plain = Graph.from_edges(map(spell, self.edges), spell(self.nodes), map(spell, self.undirected), self.notes)
         return replace(plain, hidden=hidden, **facts)
 
+    def turned(self) -> Graph:
+        """With every edge the other way round. Hidden causes stay causes."""
+        kept = set(self.hidden_links)
+        facts: dict[str, Any] = {
+            fact: {edge if edge in kept else edge[::-1]: value for edge, value in getattr(self, fact).items()}
+            for fact in ("lags", "signs", "confidence", "direction", "weights")
+        }
+        lines = frozenset((b, a) for a, b in self.undirected)
+        return replace(self, edges=tuple((b, a) for a, b in self.edges), undirected=lines, **facts)
+
     def find_cycle(self) -> list[str] | None:
         """One directed cycle, with its first variable repeated at the end."""
         try:

@@ -19,6 +19,12 @@ ROOT = Path(__file__).parents[2]
 PATIENCE_MS = 90_000
 # Streamlit tries these below a deep link before it finds the real ones.
 HARMLESS_404 = re.compile(r"/\w+/_stcore/(health|host-config)$")
+DELAY_MESSAGES = """
+const listen = WebSocket.prototype.addEventListener;
+WebSocket.prototype.addEventListener = function (kind, then) {
+  listen.call(this, kind, kind === "message" ? (event) => setTimeout(() => then(event), %d) : then);
+};
+"""
 
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -144,13 +150,18 @@ class Visitor:
         expect(self.page.get_by_text(text).locator("visible=true").first).to_be_visible()
 
     def upload(self, label, name, text):
+        content = text.encode() if isinstance(text, str) else text
         box = self.page.get_by_test_id("stFileUploader").filter(has_text=label).locator("input")
-        box.set_input_files({"name": name, "mimeType": "text/plain", "buffer": text.encode()})
+        box.set_input_files({"name": name, "mimeType": "text/plain", "buffer": content})
 
     def download(self, label):
         with self.page.expect_download() as pending:
             self.page.get_by_role("button", name=label).locator("visible=true").first.click()
         return Path(pending.value.path()).read_bytes()
+
+    def slow_down(self, seconds):
+        """From the next page on, everything that the server says arrives this much later."""
+        self.page.add_init_script(DELAY_MESSAGES % (seconds * 1000))
 
     def run_example(self, example, method):
         """Run a method on a gallery example, and wait on the Graph page."""

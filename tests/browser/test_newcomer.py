@@ -68,6 +68,8 @@ def test_a_cancelled_run_says_so_and_leaves_no_graph(visitor):
     visitor.sees("Training loss")
     visitor.click("Cancel")
     visitor.sees("D³PM was cancelled")
+    visitor.pick("PC")  # Like a late poll, it draws the page again.
+    visitor.sees("D³PM was cancelled")
     visitor.go("Graph")
     visitor.sees("No method has run")
 

@@ -46,9 +46,13 @@ def test_visitors_of_a_room_keep_their_own_work_and_cannot_open_paths(room, brow
         first.run_example("sachs", "order")
         first.open("/graph")
         first.sees("Run 1: Order search")
-        second.open(room.link)
-        second.go("Graph")
-        second.sees("There is no data yet")
+        second.page.goto(f"{room.url}/graph?from=%22%3E%3Ch1%3E")
+        for code, answer in (("wrong", "not this room's code"), (room.link[-8:].upper(), "There is no data yet")):
+            second.page.get_by_label("Join code").fill(code)
+            second.page.keyboard.press("Enter")
+            second.sees(answer)
+        assert "/graph?from=%22%3E%3Ch1%3E" in second.page.url
+        second.faults = [fault for fault in second.faults if "403" not in fault]
         second.open("/data?source=upload")
         assert not second.page.get_by_text("path").count()
 

@@ -64,18 +64,8 @@ def parse_graph(text: str, *, flip: bool = False, sif: bool = False) -> Graph:
 
 
 def _flipped(graph: Graph) -> Graph:
-    kept = set(graph.hidden_links)
-    facts: dict[str, Any] = {
-        fact: {edge if edge in kept else edge[::-1]: value for edge, value in getattr(graph, fact).items()}
-        for fact in ("lags", "signs", "confidence", "direction", "weights")
-    }
-    return replace(
-        graph,
-        **facts,
-        edges=tuple((b, a) for a, b in graph.edges),
-        undirected=frozenset((b, a) for a, b in graph.undirected),
-        notes=(*graph.notes, f"Flipped as asked: {counted(len(graph.edges), 'edge')} turned round."),
-    )
+    note = f"Flipped as asked: {counted(len(graph.edges), 'edge')} turned round."
+    return replace(graph.turned(), notes=(*graph.notes, note))
 
 
 def write_graph(graph: GraphLike, path: str | os.PathLike[str]) -> None:

@@ -56,7 +56,8 @@ def simulate_form(workspace: Workspace) -> None:
     if row.button("Draw data", key="simulate", type="secondary" if workspace.project.data else "primary"):
         with st.spinner("Simulating"):
             if graph == OWN:
-                workspace.use_data(simulate(_read_edges(typed), hidden=split_list(hidden), **settings))
+                own = _read_edges(typed)
+                workspace.use_data(simulate(own, hidden=_names(hidden, own), **settings))
             else:
                 workspace.use_data(simulate(graph, variables=variables, **settings))
         st.rerun()
@@ -74,6 +75,12 @@ def _own_edges() -> tuple[str, str]:
         edges.text_area("Edges, one on each line", example, key="sim edges", **_KEEP),
         hidden.text_input("Unmeasured variables", help=about, key="sim hidden", **_KEEP),
     )
+
+
+def _names(typed: str, graph: Graph) -> list[str]:
+    """Commas part names. So do spaces, except within a name that the graph has."""
+    pieces = (piece.strip() for piece in typed.split(","))
+    return [name for piece in pieces for name in ([piece] if piece in graph.nodes else split_list(piece))]
 
 
 def _read_edges(typed: str) -> Graph:

@@ -1,5 +1,6 @@
 """The optional true graph."""
 
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -20,6 +21,9 @@ def true_graph(workspace: Workspace) -> None:
     with controls:
         take_file(workspace, "True graph file", _FORMATS, lambda file: _use_truth(workspace, read_graph(file)))
     if (truth := require_data(workspace).truth) is None:
+        if workspace.project.current.truth:
+            picture.info("Your true graph shares no variable with the data as they are now. It is kept.")
+            return
         picture.info(f"If you know the true graph, add it, and each wrong edge will be highlighted. {_FORMATS}")
         return
     with controls:
@@ -50,7 +54,7 @@ def _switches(workspace: Workspace, truth: Graph) -> None:
 
 def _flip(truth: Graph) -> Graph:
     notes = [note for note in truth.notes if note != _FLIPPED] if _FLIPPED in truth.notes else [*truth.notes, _FLIPPED]
-    return Graph.from_edges(((b, a) for a, b in truth.edges), truth.nodes, ((b, a) for a, b in truth.undirected), notes)
+    return replace(truth.turned(), notes=tuple(notes))
 
 
 def _use_truth(workspace: Workspace, truth: Graph | None) -> None:

@@ -9,19 +9,21 @@ from causal_core.data.orientation import UnclearOrientationError
 from causal_core.errors import quoted
 from causal_core.io.archive import bundle
 from causal_core.io.tables.delimited import SEPARATORS
-from causal_core.io.text import source_name
+from causal_core.io.text import ENCODINGS, source_name
 from causal_core.ui.data.opening import OpenFile, ask_for_files, open_file, read_file, refused_file
 from causal_core.ui.forms import change_of
 from causal_core.ui.text import markdown_safe
 from causal_core.ui.workspace import Workspace
 
-_FORMATS = "CSV, TSV, Excel, Parquet, a GEO series matrix, GCT, featureCounts, h5ad, or 10x's three files"
+_FORMATS = "CSV, TSV, Excel, Parquet, Stata, SPSS, SAS, R, GEO, GCT, featureCounts, h5ad, or 10x's three files"
 _OVERRIDES: dict[str, tuple[str, dict[object, str]]] = {
     "genes_in_rows": ("Each row is", {False: "A sample", True: "A gene"}),
     "header": ("First row", {True: "Names", False: "Data"}),
     "separator": ("Separator", {mark: name.capitalize() for mark, name in SEPARATORS.items()}),
     "decimal": ("Decimal mark", {".": "Point", ",": "Comma"}),
+    "encoding": ("Alphabet, if names look garbled", {name: f"{label} ({name})" for name, label in ENCODINGS.items()}),
 }
+_LISTS = {"missing": ("Also missing", "-999, n.d."), "not_missing": ("Not missing", "NA, 99")}
 
 
 def upload_form(workspace: Workspace) -> None:
@@ -50,12 +52,11 @@ def show_refusal(workspace: Workspace) -> None:
         remedies = {"Each row is a gene": {"genes_in_rows": True}, "Each row is a sample": {"genes_in_rows": False}}
     elif isinstance(refusal, TextAmongNumbersError):
         texts = quoted((text[:20] for text in refusal.texts), 3)
-        remedies = {
-            f"Mark {texts} as missing": {"missing": [*file.reading.get("missing", ()), *refusal.texts]},
-            "Treat the column as categories": {
-                "types": file.reading.get("types", {}) | {refusal.column: "categorical"}
-            },
-        }
+        types = file.reading.get("types", {})
+        if refusal.limits:
+            remedies["Read them at their limit"] = {"types": types | {refusal.column: "continuous"}}
+        remedies[f"Mark {texts} as missing"] = {"missing": [*file.reading.get("missing", ()), *refusal.texts]}
+        remedies["Treat the column as categories"] = {"types": types | {refusal.column: "categorical"}}
     kept = " Your current data are unchanged." if workspace.project.data else ""
     (st.warning if remedies else st.error)(markdown_safe(f"{source_name(file.source)}: {refusal}{kept}"))
     with st.container(horizontal=True):
@@ -69,15 +70,16 @@ def show_refusal(workspace: Workspace) -> None:
 
 def _overrides(workspace: Workspace, file: OpenFile) -> None:
     with st.form(f"reading {source_name(file.source)} {file.reading}", border=False):
-        columns, changes = st.columns(2), {}
-        for position, (option, (label, choices)) in enumerate(_OVERRIDES.items()):
-            shown: dict[object, str] = {None: "Automatic", **choices}
-            current = list(shown).index(file.reading.get(option))
-            changes[option] = columns[position % 2].selectbox(label, list(shown), current, shown.__getitem__)
-        marked = ", ".join(file.reading.get("missing", ()))
-        typed = st.text_input("Also missing", marked, placeholder="-999, n.d.")
-        if typed != marked:
-            changes["missing"] = [text.strip() for text in typed.split(",")]
+        changes: dict[str, object] = {}
+        with st.container(horizontal=True):
+            for option, (label, choices) in _OVERRIDES.items():
+                shown: dict[object, str] = {None: "Automatic", **choices}
+                current = list(shown).index(file.reading.get(option))
+                changes[option] = st.selectbox(label, list(shown), current, shown.__getitem__, width=210)
+            for option, (label, example) in _LISTS.items():
+                marked = ", ".join(file.reading.get(option, ()))
+                if (typed := st.text_input(label, marked, placeholder=example, width=210)) != marked:
+                    changes[option] = [text.strip() for text in typed.split(",") if text.strip()]
         if st.form_submit_button("Read again"):
             read_file(workspace, file, **changes)
 
