@@ -33,7 +33,7 @@ def test_an_upload_outlasts_a_refused_sheet_and_an_example_and_keeps_its_answers
     visitor.sees("3 variables and 1 other column")
 
     visitor.click("Find the causes")
-    expect(visitor.page.get_by_role("checkbox", name='Nothing here causes "age"')).to_be_checked()
+    expect(visitor.page.get_by_role("checkbox", name="Nothing here causes age")).to_be_checked()
     visitor.select("Came last", "cure")
     visitor.sees("Every run obeys 2 tiers")
     visitor.open("/discover?example=sachs&method=pc")

@@ -5,7 +5,6 @@ from dataclasses import replace
 import streamlit as st
 
 from causal_core.data.dataset import Dataset
-from causal_core.errors import quoted
 from causal_core.graphs.knowledge import Knowledge
 from causal_core.methods.discover import fixed_variables
 from causal_core.project.project import Project
@@ -13,6 +12,7 @@ from causal_core.ui.knowledge import change_knowledge, chips, knowledge_about, s
 from causal_core.ui.text import markdown_safe
 
 FIRST, BETWEEN, LAST = range(3)
+MOST_LISTED = 6
 
 
 def what_came_first(project: Project, data: Dataset) -> None:
@@ -38,8 +38,7 @@ def what_came_first(project: Project, data: Dataset) -> None:
         st.markdown("**What came first?**", help=about)
         if fixed:
             st.session_state["fixed first"] = entry.fixed_first
-            label = markdown_safe(f"Nothing here causes {quoted(fixed)}")
-            st.checkbox(label, key="fixed first", on_change=switch)
+            st.checkbox(f"Nothing here causes {_listed(fixed)}", key="fixed first", on_change=switch)
         if ends is None:
             st.caption("Your tiers say so. Change them under Prior knowledge.")
             return
@@ -61,6 +60,12 @@ def _ends(known: Knowledge, variables: list[str]) -> tuple[list[str], list[str]]
     if len(known.tiers) != 3 or not set(variables) <= {name for tier in known.tiers for name in tier}:
         return None
     return list(known.tiers[FIRST]), list(known.tiers[LAST])
+
+
+def _listed(names: list[str]) -> str:
+    shown = [markdown_safe(name) for name in names[:MOST_LISTED]]
+    *others, last = shown + ([f"{len(names) - MOST_LISTED:,} more"] if len(names) > MOST_LISTED else [])
+    return f"{', '.join(others)} or {last}" if others else last
 
 
 def _without(names: list[str], taken: list[str]) -> list[str]:
