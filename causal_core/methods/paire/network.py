@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +10,12 @@ import torch
 from torch import Tensor, nn
 
 from causal_core.methods.paire.layers import NodeEncoder, PairBlock, PairwiseEncoder, mlp
+from causal_core.methods.paire.statistics.asymmetry import ASYMMETRY_FEATURES, asymmetries
 from causal_core.methods.paire.statistics.evidence import FIRST_FEATURES, ROUND_FEATURES, Evidence
 from causal_core.methods.paire.statistics.table import CanonicalTable, spread
+
+RARE_LOGIT = -3.0
+"""Where the belief in a hidden cause starts, since few pairs have one."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,6 +46,8 @@ class Answer(NamedTuple):
     """Symmetric logits that a pair is adjacent."""
     direction: Tensor
     """Logits that i → j, if the pair is adjacent. They choose what the next round's statistics condition on."""
+    confounded: Tensor
+    """Symmetric logits that a pair shares a hidden cause."""
 
 
 class Network(nn.Module):
@@ -57,8 +64,9 @@ class Network(nn.Module):
         self.first_blocks, self.round_blocks = (
             nn.Sequential(*(PairBlock(width) for _ in range(shape.blocks)), nn.LayerNorm(width)) for _ in range(2)
         )
-        self.skeleton_head = nn.Linear(width, 2)
+        self.pair_head = nn.Linear(width, 3)
         self.v_structure_head = mlp((2 if shape.literal else 4) * width, width, width, 1)
+        self.forward_head = mlp(2 * width + ASYMMETRY_FEATURES * shape.statistics, width, width, 1)
 
     def answers(
         self,
@@ -77,8 +85,8 @@ class Network(nn.Module):
         for _ in range(rounds):
             update = pairs
             if evidence:
-                beliefs = self.beliefs(answer)
-                given = [each.given(amend(belief)) for each, belief in zip(evidence, beliefs, strict=True)]
+                believed = zip(evidence, self.beliefs(answer), self.confounding(answer), strict=True)
+                given = [each.given(amend(belief), confounded) for each, belief, confounded in believed]
                 update = pairs + self.read_round(self._tensor(given))
             answer = self._answer(nodes, self.round_blocks(answer.pairs + update))
             yield answer
@@ -95,14 +103,27 @@ class Network(nn.Module):
         belief = self.beliefs(answer)
         return np.minimum(belief + belief.transpose(0, 2, 1), 1)
 
+    def confounding(self, answer: Answer) -> np.ndarray:
+        """Batch × variables × variables: the probability that each pair shares a hidden cause."""
+        chance = answer.confounded.detach().sigmoid().cpu().numpy()
+        return chance * ~np.eye(chance.shape[-1], dtype=bool)
+
+    def forward_logits(self, answer: Answer, tables: Sequence[CanonicalTable], pairs: np.ndarray) -> Tensor:
+        """Score rows of (table, i, j), sorted by table, as i → j against j → i, given that the two are joined."""
+        table, i, j = torch.as_tensor(pairs, device=answer.pairs.device).T
+        there, back = _pair_states(answer, table, i, j), _pair_states(answer, table, j, i)
+        parts = [torch.stack([there, back], dim=1), torch.stack([back, there], dim=1)]
+        if self.architecture.statistics:
+            believed = enumerate(zip(tables, self.beliefs(answer), strict=True))
+            found = [asymmetries(each, pairs[pairs[:, 0] == t, 1:], belief) for t, (each, belief) in believed]
+            parts.append(self._tensor(np.concatenate(found)))
+        for_it, against = self.forward_head(torch.cat(parts, dim=-1))[..., 0].float().unbind(1)
+        return for_it - against
+
     def v_structure_logits(self, answer: Answer, triples: np.ndarray) -> Tensor:
         """Score rows of (table, a, middle, b) as a → middle ← b."""
         table, a, middle, b = torch.as_tensor(triples, device=answer.pairs.device).T
-        size = answer.pairs.shape[1]
-
-        def pair(i: Tensor, j: Tensor) -> Tensor:
-            return answer.pairs.flatten(0, 2).index_select(0, (table * size + i) * size + j)
-
+        size, pair = answer.pairs.shape[1], partial(_pair_states, answer, table)
         parts = [pair(a, b) + pair(b, a), answer.nodes.flatten(0, 1).index_select(0, table * size + middle)]
         if not self.architecture.literal:
             left, right = pair(a, middle), pair(b, middle)
@@ -120,12 +141,17 @@ class Network(nn.Module):
         return nodes, nodes[:, :, None] * nodes.flip(-1)[:, None] + extra
 
     def _answer(self, nodes: Tensor, pairs: Tensor) -> Answer:
-        adjacent, forward = self.skeleton_head(pairs).float().unbind(-1)
+        adjacent, forward, shared = self.pair_head(pairs).float().unbind(-1)
         direction = forward if self.architecture.adjacency_target else forward - forward.mT
-        return Answer(nodes, pairs, adjacent + adjacent.mT, direction)
+        return Answer(nodes, pairs, adjacent + adjacent.mT, direction, shared + shared.mT + RARE_LOGIT)
 
-    def _tensor(self, arrays: list[np.ndarray]) -> Tensor:
+    def _tensor(self, arrays: list[np.ndarray] | np.ndarray) -> Tensor:
         return torch.from_numpy(np.array(arrays, np.float32)).to(self.widen.weight.device)
+
+
+def _pair_states(answer: Answer, table: Tensor, i: Tensor, j: Tensor) -> Tensor:
+    size = answer.pairs.shape[1]
+    return answer.pairs.flatten(0, 2).index_select(0, (table * size + i) * size + j)
 
 
 def unshielded_triples(skeleton: np.ndarray) -> np.ndarray:

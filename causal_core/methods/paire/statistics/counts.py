@@ -31,6 +31,8 @@ class Counts:
         # Row 0 holds n log n, and row k the log of the rising factorial of k prior counts.
         self.logs = gammaln(count + priors) - gammaln(priors)
         self.logs[0] = xlogy(count, count)
+        self._tests = np.zeros((2, 2, table.size, table.size))
+        self._given: list[np.ndarray | int] = [-2, -2]
 
     def first_tests(self) -> np.ndarray:
         """G statistics: alone, and the weakest given one and given two of the likeliest common neighbours."""
@@ -41,8 +43,12 @@ class Counts:
         possible = (belief + 0.3 * belief.T).T
         ranked = np.argsort(-possible, axis=1, kind="stable")[:, :MOST_POSSIBLE]
         ranked = np.where(np.take_along_axis(possible, ranked, axis=1) > 0.12, ranked, -1)
-        tests = [_parent_tests(self.codes, self.levels, self.logs, each, each is parents) for each in (parents, ranked)]
-        return np.concatenate(tests)[:6]
+        for kind, given in enumerate((parents, ranked)):
+            members = np.sort(given, axis=1)
+            changed, self._given[kind] = np.flatnonzero((members != self._given[kind]).any(axis=1)), members
+            _parent_tests(self.codes, self.levels, self.logs, given, changed, self._tests[kind])
+        given_both = _union_tests(self.codes, self.levels, self.logs, parents)
+        return np.concatenate([self._tests[0], given_both, self._tests[1]])
 
 
 @njit(cache=True, nogil=True)
@@ -84,24 +90,32 @@ def _common_neighbours(strength: np.ndarray, i: int, j: int) -> np.ndarray:
 
 @njit(cache=True, nogil=True)
 def _parent_tests(
-    codes: np.ndarray, levels: np.ndarray, logs: np.ndarray, parents: np.ndarray, with_union: bool
-) -> np.ndarray:
-    size, most = parents.shape
-    tests, union = np.zeros((4, size, size)), np.full(2 * most, -1)
-    for j in range(size):
+    codes: np.ndarray, levels: np.ndarray, logs: np.ndarray, parents: np.ndarray, changed: np.ndarray, tests: np.ndarray
+) -> None:
+    """Write the tests of the variables whose parents have changed."""
+    for j in changed:
         cells, strata = _stratify(codes, levels, parents[j], j, j)
-        for i in range(size):
+        for i in range(len(codes)):
             if i != j:
                 tests[0, i, j], tests[1, i, j] = _test(codes[i], levels[i], cells, strata, levels[j], logs)
         for i in parents[j]:
             if i >= 0:
                 cells, strata = _stratify(codes, levels, parents[j], i, j)
                 tests[0, i, j], tests[1, i, j] = _test(codes[i], levels[i], cells, strata, levels[j], logs)
-            if i >= 0 and with_union:
+
+
+@njit(cache=True, nogil=True)
+def _union_tests(codes: np.ndarray, levels: np.ndarray, logs: np.ndarray, parents: np.ndarray) -> np.ndarray:
+    """Each edge given the parents of both ends."""
+    size, most = parents.shape
+    tests, union = np.zeros((2, size, size)), np.full(2 * most, -1)
+    for j in range(size):
+        for i in parents[j]:
+            if i >= 0:
                 for t in range(most):
                     union[t], union[most + t] = parents[j, t], parents[i, t]
                 cells, strata = _stratify(codes, levels, union, i, j)
-                tests[2, i, j], tests[3, i, j] = _test(codes[i], levels[i], cells, strata, levels[j], logs)
+                tests[0, i, j], tests[1, i, j] = _test(codes[i], levels[i], cells, strata, levels[j], logs)
     return tests
 
 

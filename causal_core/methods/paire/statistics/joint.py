@@ -7,8 +7,9 @@ from numba import njit
 
 from causal_core.methods.paire.statistics.kernel import fit_kernel
 from causal_core.methods.paire.statistics.linear import chi_squared
-from causal_core.methods.paire.statistics.table import BASIS_SIZE, CanonicalTable, spread, standardised
+from causal_core.methods.paire.statistics.table import BASIS_SIZE, CanonicalTable, spread
 from causal_core.methods.paire.statistics.variogram import MOST_TESTED, WIDTH, fit_variogram
+from causal_core.stats.transforms import standardised
 
 STATISTICS, FEATURES = 9, 8
 MOST_ROWS = 5000
@@ -27,7 +28,8 @@ class JointFits:
         self.basis = table.basis.take(spread(table.rows, MOST_ROWS), axis=2)
         self.basis[:, 0] = self.basis[:, 0].clip(-6, 6)
         self.residuals = self.basis[:, 0].copy()
-        self.orders = np.argsort(self.residuals, axis=1, kind="stable" if table.levels.any() else None)
+        # Ties multiply the variogram's pairs, and beside categories the contingency tests see interactions.
+        self.orders = np.argsort(self.residuals[: 0 if table.levels.any() else None], axis=1)
         size = table.size
         self.used, self.repeats = np.zeros((size, size), bool), np.zeros(size, int)
         self.kernels, self.variograms = np.zeros((size, 5, size)), np.zeros((size, 2, size))
@@ -37,9 +39,9 @@ class JointFits:
         """Chi-squared statistics and plain features. Entry [i, j] is about i as a parent of j."""
         self._refit(belief)
         size, _, rows = self.basis.shape
-        residuals = standardised(self.residuals)
+        residuals = standardised(self.residuals.T).T
         sizes = np.abs(residuals)
-        both = np.vstack([residuals, standardised(sizes)])
+        both = np.vstack([residuals, standardised(sizes.T).T])
         on_basis = np.square(self.basis.reshape(-1, rows) @ both.T).reshape(size, BASIS_SIZE, -1)
         (slopes, *kernel_tests), (gap_slopes, z) = self.kernels.transpose(1, 2, 0), self.variograms.transpose(1, 2, 0)
         statistics = [
@@ -98,7 +100,7 @@ def _refit(
             fit_kernel(basis, j, near, count, scales, residuals[j], kernels[j])
         metric, heaviest = _metric(kernels[j, 0], variograms[j], near, count)
         variograms[j], nuggets[j] = 0, 1
-        if count:
+        if count and len(orders):
             nuggets[j] = fit_variogram(basis, orders[heaviest], j, ranked[j], metric, variograms[j])
 
 

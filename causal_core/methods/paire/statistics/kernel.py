@@ -25,7 +25,7 @@ def fit_kernel(
     chi-squared statistics, and each candidate's gain as a straight line and as a curve.
     """
     rows = basis.shape[2]
-    bumps = min(rows // 6, int(min(12 * count, 48) * (rows / 1000) ** 0.25))
+    bumps = min(rows // 6, int(min(12 * count, 60) * (rows / 1000) ** 0.25))
     width = bumps + count + 1
     design = np.empty((width + (len(ranked) - count) * CANDIDATE_BASIS + 1, rows), np.float32)
     for t in range(count):

@@ -6,6 +6,8 @@ from functools import cached_property
 import numpy as np
 from numba import njit
 
+from causal_core.stats.transforms import rank_scores, standardised
+
 BASIS_SIZE = 5
 
 
@@ -21,7 +23,7 @@ class CanonicalTable:
     def of(cls, values: np.ndarray, levels: np.ndarray) -> "CanonicalTable":
         scores = np.array(values.T, float, order="C")
         scores /= np.maximum(np.abs(scores).max(axis=1, keepdims=True), np.finfo(float).tiny)
-        scores = standardised(scores)
+        scores = standardised(scores.T).T
         # Fixing each sign by the skew, and sorting by keys that ignore units, makes even the rounding errors repeat.
         squares = scores * scores
         scores[np.einsum("ij,ij->i", squares, scores) < 0] *= -1
@@ -43,6 +45,12 @@ class CanonicalTable:
         return _mean_ranks(self.scores, np.argsort(self.scores, axis=1))
 
     @cached_property
+    def normal_scores(self) -> np.ndarray:
+        """Standardised, and looked up from `ranks`, which saves a second sort."""
+        of_half_rank = rank_scores(np.arange(1, 2 * self.rows + 1) / 2, self.rows).astype(np.float32)
+        return standardised(of_half_rank[np.rint((self.ranks + 1) * self.rows).astype(int)].T).T
+
+    @cached_property
     def basis(self) -> np.ndarray:
         """Variables × BASIS_SIZE × rows: each variable, then orthonormal polynomials of its rank."""
         ranks = self.ranks
@@ -62,12 +70,6 @@ def spread(rows: int, count: int) -> np.ndarray:
     """Evenly spaced row numbers. In a `CanonicalTable` they are a stratified sample."""
     count = min(count, rows)
     return (2 * np.arange(count) + 1) * rows // (2 * count)
-
-
-def standardised(variables: np.ndarray) -> np.ndarray:
-    centred = variables - variables.mean(axis=1, keepdims=True)
-    variance = np.einsum("ij,ij->i", centred, centred)[:, None] / centred.shape[1]
-    return centred / np.sqrt(variance + 1e-36)
 
 
 @njit(cache=True, nogil=True)

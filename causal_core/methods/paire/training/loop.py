@@ -13,16 +13,18 @@ from causal_core.errors import InputError
 from causal_core.jobs.compute import choose_device
 from causal_core.jobs.progress import OnProgress, Progress, ignore_progress
 from causal_core.methods.paire.network import Answer, Network, unshielded_triples
-from causal_core.methods.paire.statistics.table import CanonicalTable
 from causal_core.methods.paire.threads import single_threaded_libraries
-from causal_core.methods.paire.training.examples import draw_example
+from causal_core.methods.paire.training.examples import Example, draw_example
+from causal_core.methods.paire.training.muon import Muon
 from causal_core.methods.paire.training.presets import Recipe
 from causal_core.methods.paire.weights import read_tensors, write_tensors
 
 CHECKPOINT_SECONDS = 60
 WARM_UP_STEPS = 180
-LATE = 0.6
 TRIPLES_PER_STEP = 1500
+DIRECTIONS_PER_TABLE = 20
+CONFOUNDED_PARTNERS = 4
+"""A variable's pairs weigh as much as this many in the loss on hidden causes, or a broad one would drown the edges."""
 OVERHEAD_PAIRS = 150
 """What a table costs beyond its pairs."""
 
@@ -57,19 +59,19 @@ class Trainer:
             torch.default_generator.manual_seed(recipe.seed)
             self.network = Network(recipe.architecture).to(device)
         parameters = list(self.network.parameters())
-        matrices = [each for each in parameters if each.ndim == 2 and min(each.shape) > 2]
-        others = [each for each in parameters if each.ndim != 2 or min(each.shape) <= 2]
+        matrices = [each for each in parameters if each.ndim == 2 and min(each.shape) > 3]
+        others = [each for each in parameters if each.ndim != 2 or min(each.shape) <= 3]
         self.optimisers = [
-            torch.optim.Muon(matrices, weight_decay=0.03, adjust_lr_fn="match_rms_adamw"),
+            Muon(matrices, weight_decay=0.03),
             torch.optim.AdamW(others, betas=(0.9, 0.99), weight_decay=0, foreach=True),
         ]
 
     def step(self) -> float:
         rng = np.random.default_rng([self.recipe.seed, self.steps_done])
-        tables, dags = draw_batch(self.recipe, rng, late=self.steps_done >= LATE * self.recipe.steps)
+        examples = draw_batch(self.recipe, rng)
         with torch.autocast(self.device.type, torch.bfloat16, enabled=_has_bfloat16(self.device)):
-            answers = list(self.network.answers(tables, int(rng.choice(self.recipe.rounds))))
-            loss = self.loss(answers, dags, rng)
+            answers = list(self.network.answers([each.table for each in examples], int(rng.choice(self.recipe.rounds))))
+            loss = self.loss(answers, examples, rng)
         self.network.zero_grad()
         loss.backward()
         self.steps_done += 1
@@ -84,13 +86,15 @@ class Trainer:
         warming = self.steps_done / min(WARM_UP_STEPS, self.recipe.steps / 20)
         return self.recipe.learning_rate * min(warming, 1, (1.01 - self.steps_done / self.recipe.steps) / 0.7)
 
-    def loss(self, answers: list[Answer], dags: np.ndarray, rng: np.random.Generator) -> Tensor:
+    def loss(self, answers: list[Answer], examples: list[Example], rng: np.random.Generator) -> Tensor:
         """Cross-entropy per variable. Later rounds weigh more."""
-        skeletons = dags | dags.transpose(0, 2, 1)
+        dags, confounded = np.array([each.dag for each in examples]), np.array([each.confounded for each in examples])
+        skeletons, thinning = dags | dags.transpose(0, 2, 1), min(CONFOUNDED_PARTNERS / dags.shape[1], 0.5)
         apart = np.broadcast_to(~np.eye(dags.shape[1], dtype=bool), dags.shape)
         weights = np.arange(2.0, len(answers) + 2)
-        total = torch.zeros((), device=self.device)
+        total = self._direction_loss(answers[-1], examples, rng)
         for answer, weight in zip(answers, weights / weights.sum(), strict=True):
+            total += weight * self._entropy(answer.confounded, confounded, apart / 2 * thinning)
             if self.recipe.architecture.adjacency_target:
                 total += weight * self._entropy(answer.direction, dags, apart)
             else:
@@ -100,6 +104,14 @@ class Trainer:
         if not self.recipe.architecture.adjacency_target:
             total += self._v_structure_loss(answers[-1], dags, rng) * dags.sum() / 3
         return total / (dags.shape[0] * dags.shape[1])
+
+    def _direction_loss(self, answer: Answer, examples: list[Example], rng: np.random.Generator) -> Tensor:
+        """On a few true edges of each table, since their statistics take time."""
+        edges = [rng.permutation(np.argwhere(each.dag))[:DIRECTIONS_PER_TABLE] for each in examples]
+        pairs = np.vstack([np.insert(chosen, 0, t, axis=1) for t, chosen in enumerate(edges)])
+        forward = np.array([each.forward for each in examples])[tuple(pairs.T)]
+        logits = self.network.forward_logits(answer, [each.table for each in examples], pairs)
+        return self._entropy(logits, forward, np.ones(len(pairs)))
 
     def _v_structure_loss(self, answer: Answer, dags: np.ndarray, rng: np.random.Generator) -> Tensor:
         """On the true skeleton's triples, and on the predicted one's, which are those that it will be asked about."""
@@ -138,16 +150,16 @@ class Trainer:
             optimiser.load_state_dict(state)
 
 
-def draw_batch(recipe: Recipe, rng: np.random.Generator, late: bool = False) -> tuple[list[CanonicalTable], np.ndarray]:
-    size = _draw_between(*recipe.variables, rng)
+def draw_batch(recipe: Recipe, rng: np.random.Generator) -> list[Example]:
+    """Widths cluster around 10 and around 24 variables in the shipped recipe, and lengths around 900 rows."""
+    size = _draw_between(*recipe.variables, (8, 11.5) if rng.random() < 0.3 else (11, 6.4), rng)
     count = max(round(recipe.pairs_per_step / (size**2 + OVERHEAD_PAIRS)), 1)
-    examples = [draw_example(size, _draw_between(*recipe.rows, rng), rng, late) for _ in range(count)]
-    return [table for table, _ in examples], np.array([dag for _, dag in examples])
+    return [draw_example(size, _draw_between(*recipe.rows, (7, 6), rng), rng, recipe.rows[1]) for _ in range(count)]
 
 
-def _draw_between(low: int, high: int, rng: np.random.Generator) -> int:
-    """On a log scale: mostly just above the middle, and sometimes anywhere."""
-    return round(low * (high / low) ** (rng.random() if rng.random() < 0.15 else rng.beta(6, 5)))
+def _draw_between(low: int, high: int, beta: tuple[float, float], rng: np.random.Generator) -> int:
+    """On a log scale: mostly from that beta distribution, and sometimes anywhere."""
+    return round(low * (high / low) ** (rng.random() if rng.random() < 0.15 else rng.beta(*beta)))
 
 
 def _has_bfloat16(device: torch.device) -> bool:

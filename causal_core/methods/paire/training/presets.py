@@ -9,11 +9,11 @@ from causal_core.methods.paire.network import Architecture
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
     architecture: Architecture = field(default_factory=Architecture)
-    steps: int = 14_000
+    steps: int = 15_500
     seed: int = 0
     pairs_per_step: int = 1600
     """A step takes as many tables of one size as hold about this many ordered pairs."""
-    variables: tuple[int, int] = (3, 100)
+    variables: tuple[int, int] = (2, 100)
     rows: tuple[int, int] = (50, 10_000)
     rounds: tuple[int, ...] = (2, 3, 3, 4, 4, 5, 8)
     """Each step draws one of these, so that the network can be stopped after any round."""
