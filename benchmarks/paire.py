@@ -1,4 +1,4 @@
-"""PAIRE's figures: python -m benchmarks.paire accuracy | calibration | motifs | rows | speed | wide | ablations."""
+"""PAIRE's figures: python -m benchmarks.paire --help lists them."""
 
 from typing import Annotated
 
@@ -9,9 +9,13 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 
 import causal_core as cc
 from benchmarks.yardstick import DATA, RESULTS, authors_cases, fresh_seeds, load_case, peak_gb, timed
+from causal_core.data.dataset import as_dataset
+from causal_core.methods.paire.pairs import weigh_pairs
 from causal_core.methods.paire.training.loop import train
 from causal_core.methods.paire.training.presets import PRESETS
+from causal_core.methods.screening import screen
 from tests.reference import cases as reference
+from tests.reference import worlds
 
 CASES = ["lin-ws-30", "rff-sbm-30", "rff-ws-30", "lin-ws-50", "lin-ws-70", "lin-ws-100", "binary-er-11"]
 ABLATIONS = ["short", "no-pairwise-encoder", "adjacency-target", "no-statistics", "no-rounds"]
@@ -86,6 +90,26 @@ def calibration(weights: Weights = None):
     for name, (confidence, right) in (tables | {"all": np.hstack(list(tables.values()))}).items():
         gaps = np.bincount(np.minimum(10 * confidence, 9).astype(int), confidence - right)
         print(f"{name:14} {np.abs(gaps).sum() / len(right):.3f}, signed {gaps.sum() / len(right):+.3f}")
+
+
+@app.command()
+def messy():
+    """Errors on everyday columns and under hidden causes, and the quality of the evidence for the shared steps."""
+    draws = {"everyday": lambda seed: (*worlds.everyday(seed), None)}
+    draws |= {name: lambda seed, name=name: worlds.hidden(seed, **worlds.HIDDEN[name]) for name in worlds.HIDDEN}
+    for name, draw in draws.items():
+        scores = []
+        for values, truth, links in map(draw, fresh_seeds(20)):
+            frame = pd.DataFrame(values).rename(columns="{:02}".format)
+            marks, evidence = marks_of(cc.discover(frame, "paire")), weigh_pairs(screen(as_dataset(frame))[0], truth)
+            forward, upper = evidence.forward[truth], np.triu_indices(len(truth), 1)
+            scores.append({"errors": worlds.errors(marks, truth), "false arrows": worlds.false_arrows(marks, truth)})
+            scores[-1] |= {"right at 0.9": np.mean(forward > 0.9), "reversed at 0.9": np.mean(forward < 0.1)}
+            if links is not None and len(links):
+                scores[-1]["hidden AUPRC"] = average_precision_score(
+                    (links.T @ links)[upper], evidence.confounded[upper]
+                )
+        print(name, pd.DataFrame(scores).mean().round(3).to_dict(), flush=True)
 
 
 @app.command()

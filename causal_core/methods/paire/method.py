@@ -20,10 +20,28 @@ SETTLED = 0.15
 
 
 def run(problem: Problem, options: PaireOptions) -> Estimate:
+    table, prediction, device = predict(problem, options)
+    marks = decode(prediction, _known_edges(problem, table), options.threshold)
+    names = [problem.names[column] for column in table.columns]
+    return Estimate.from_matrices(
+        names,
+        marks,
+        prediction.skeleton,
+        _scores(prediction, marks),
+        notes=_range_notes(table, load_network(options.weights, device)[1]),
+        device=device,
+        details=_details(prediction, marks, np.array(names, object)),
+    )
+
+
+def predict(
+    problem: Problem, options: PaireOptions, asked: np.ndarray | None = None
+) -> tuple[CanonicalTable, Prediction, str]:
+    """The table as the network read it, the prediction in that table's order, and the device that made it."""
     device = choose_device(problem.device)
     network, recipe = load_network(options.weights, device)
     table = CanonicalTable.of(problem.values, problem.levels)
-    known = _known_edges(problem)[np.ix_(table.columns, table.columns)]
+    asked = None if asked is None else asked[np.ix_(table.columns, table.columns)]
     with single_threaded_libraries():
         prediction = Predictor(
             network=network,
@@ -33,18 +51,8 @@ def run(problem: Problem, options: PaireOptions) -> Estimate:
             threshold=options.threshold,
             threads=thread_count(),
             report=lambda fraction: problem.progress(Progress(fraction, "Weighing each pair of variables")),
-        ).predict(table, known)
-    marks = decode(prediction, known, options.threshold)
-    names = [problem.names[column] for column in table.columns]
-    return Estimate.from_matrices(
-        names,
-        marks,
-        prediction.skeleton,
-        _scores(prediction, marks),
-        notes=_range_notes(table, recipe),
-        device=device,
-        details=_details(prediction, marks, np.array(names, object)),
-    )
+        ).predict(table, _known_edges(problem, table), asked)
+    return table, prediction, device
 
 
 def _default_rounds(table: CanonicalTable) -> int:
@@ -56,12 +64,12 @@ def _default_rounds(table: CanonicalTable) -> int:
     return 3 if needs_curves(table) else 8
 
 
-def _known_edges(problem: Problem) -> np.ndarray:
+def _known_edges(problem: Problem, table: CanonicalTable) -> np.ndarray:
     known = np.full((len(problem.names),) * 2, np.nan)
     for mask, value in ((problem.forbidden, 0), (problem.required, 1)):
         if mask is not None:
             known[mask] = value
-    return known
+    return known[np.ix_(table.columns, table.columns)]
 
 
 def _scores(prediction: Prediction, marks: np.ndarray) -> np.ndarray:

@@ -12,6 +12,7 @@ from causal_core.methods.paire.patches import Patch, cover, neighbourhoods
 from causal_core.methods.paire.statistics.table import CanonicalTable
 
 FEWEST_ROUNDS = 2
+POSSIBLE = 0.01
 MOST_AT_ONCE = 150
 """The pair features grow with the square of the variables, so a wider table is read in overlapping patches."""
 
@@ -24,6 +25,10 @@ class Prediction:
     """Rows of (a, middle, b)."""
     collides: np.ndarray
     """Each triple's probability of being a → middle ← b."""
+    confounded: np.ndarray
+    """[i, j] is the probability that the pair shares a hidden cause."""
+    forward: np.ndarray
+    """[i, j] is the log odds of i → j against j → i, if the two are joined. It is 0 where nobody asked."""
 
     @property
     def skeleton(self) -> np.ndarray:
@@ -43,11 +48,12 @@ class Predictor:
     threads: int = 1
     report: Callable[[float], None] = lambda fraction: None
 
-    def predict(self, table: CanonicalTable, known: np.ndarray) -> Prediction:
-        return (self._at_once if table.size <= MOST_AT_ONCE else self._in_patches)(table, known)
+    def predict(self, table: CanonicalTable, known: np.ndarray, asked: np.ndarray | None = None) -> Prediction:
+        """With `asked`, it weighs the directions of the pairs marked there, and of all that may be joined."""
+        return (self._at_once if table.size <= MOST_AT_ONCE else self._in_patches)(table, known, asked)
 
     @torch.inference_mode()
-    def _at_once(self, table: CanonicalTable, known: np.ndarray) -> Prediction:
+    def _at_once(self, table: CanonicalTable, known: np.ndarray, asked: np.ndarray | None) -> Prediction:
         answers = self.network.answers([table], self.rounds, lambda belief: _obey(belief, known), self.threads)
         belief = np.full(known.shape, np.inf)
         for done, answer in enumerate(answers):
@@ -62,9 +68,14 @@ class Predictor:
             collides = np.minimum(inwards[a, middle], inwards[b, middle])
         else:
             collides = self.network.v_structure_logits(answer, triples).sigmoid().cpu().numpy()
-        return Prediction(belief, triples[:, 1:], collides.astype(float))
+        forward = np.zeros(known.shape)
+        if asked is not None:
+            pairs = np.argwhere(np.triu(asked | asked.T | (belief + belief.T >= POSSIBLE), 1)[None])
+            forward[pairs[:, 1], pairs[:, 2]] = self.network.forward_logits(answer, [table], pairs).cpu().numpy()
+        confounded = self.network.confounding(answer)[0].astype(float)
+        return Prediction(belief, triples[:, 1:], collides.astype(float), confounded, forward - forward.T)
 
-    def _in_patches(self, table: CanonicalTable, known: np.ndarray) -> Prediction:
+    def _in_patches(self, table: CanonicalTable, known: np.ndarray, asked: np.ndarray | None) -> Prediction:
         """The patch that owns a variable scores the triples around it, and has one of two votes on its edges."""
         # Calls to a GPU from several threads crash on MPS (pytorch#197805), so there only the statistics share out.
         together = self.device == "cpu"
@@ -72,13 +83,17 @@ class Predictor:
         needs = neighbourhoods(table)
         patches = cover(needs)
         inwards, outwards = np.full((2, table.size, table.size), np.nan)
+        confounded, forward = np.zeros((2, table.size, table.size))
 
         def read(patch: Patch) -> tuple[np.ndarray, np.ndarray]:
             part = CanonicalTable.of(table.scores[patch.members].T, table.levels[patch.members])
             members = patch.members[part.columns]
-            found, owned = local._at_once(part, known[np.ix_(members, members)]), np.isin(members, patch.owned)
+            block, owned = np.ix_(members, members), np.isin(members, patch.owned)
+            found = local._at_once(part, known[block], None if asked is None else asked[block])
+            own_rows = np.ix_(members[owned], members)
             inwards[np.ix_(members, members[owned])] = found.belief[:, owned]
-            outwards[np.ix_(members[owned], members)] = found.belief[owned]
+            outwards[own_rows], forward[own_rows] = found.belief[owned], found.forward[owned]
+            confounded[own_rows] = found.confounded[owned]
             central = owned[found.triples[:, 1]]
             return members[found.triples[central]], found.collides[central]
 
@@ -91,7 +106,9 @@ class Predictor:
         # A patch without the other end votes no, unless it had no room for all who need its hub.
         votes = np.stack([inwards, outwards])
         voters = np.where(needs | needs.T, np.isfinite(votes).sum(axis=0), 2)
-        return Prediction(_obey(np.nansum(votes, axis=0) / voters, known), triples, collides)
+        belief = _obey(np.nansum(votes, axis=0) / voters, known)
+        forward = (forward - forward.T) / np.where((forward != 0) & (forward.T != 0), 2, 1)
+        return Prediction(belief, triples, collides, (confounded + confounded.T) / voters, forward)
 
 
 def _obey(belief: np.ndarray, known: np.ndarray) -> np.ndarray:

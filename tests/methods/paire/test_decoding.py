@@ -11,7 +11,8 @@ from tests.reference import cases as reference
 
 def decoded(skeleton, collides):
     triples = unshielded_triples(skeleton[None])[:, 1:]
-    prediction = Prediction(skeleton / 2, triples, np.array([collides(*triple) for triple in triples], float))
+    chances, nothing = np.array([collides(*triple) for triple in triples], float), np.zeros(skeleton.shape)
+    prediction = Prediction(skeleton / 2, triples, chances, nothing, nothing)
     return decode(prediction, np.full(skeleton.shape, np.nan), 0.5)
 
 

@@ -3,13 +3,18 @@ import pytest
 from scipy.special import gammaln
 from scipy.stats import chi2_contingency, rankdata
 
-from causal_core.methods.paire.statistics import counts, kernel, linear
+from causal_core.methods.paire.statistics import asymmetry, counts, factors, kernel, linear
 from causal_core.methods.paire.statistics.evidence import Evidence
 from causal_core.methods.paire.statistics.joint import JointFits
-from causal_core.methods.paire.statistics.table import CanonicalTable, standardised
+from causal_core.methods.paire.statistics.table import CanonicalTable
 from causal_core.methods.paire.training.examples import draw_example
+from causal_core.stats import transforms
 
 ROWS = 500
+
+
+def standardised(variables):
+    return transforms.standardised(variables.T).T
 
 
 @pytest.fixture
@@ -112,6 +117,31 @@ def test_the_variogram_finds_a_parent_that_acts_only_with_two_others():
     assert np.abs(z_scores[3:6]).max() < 5
 
 
+def test_remembered_counts_equal_fresh_ones():
+    rng = np.random.default_rng(0)
+    table, belief = as_given(rng.integers(2, size=(4, ROWS)), 2), np.zeros((4, 4))
+    before, after, used = np.array([[-1], [0], [0], [1]]), np.array([[-1], [0], [1], [-1]]), counts.Counts(table)
+    used.tests_given(before, np.eye(4, k=1))
+    assert used.tests_given(after, belief) == pytest.approx(counts.Counts(table).tests_given(after, belief))
+
+
+def test_tetrads_leave_only_the_edge_among_the_children_of_one_cause():
+    loadings = np.array([0.5, 0.6, 0.7, 0.8, 0.7])
+    correlation = np.outer(loadings, loadings) + np.diag(1 - loadings**2)
+    assert factors.tetrad_tests(correlation, 1000).max() < 0.1
+    correlation[[0, 1], [1, 0]] += 0.2
+    assert factors.tetrad_tests(correlation, 1000)[0, 1] == pytest.approx(1000 * 0.2**2 / (1 - 0.5**2), rel=0.02)
+
+
+def test_a_line_leaves_uniform_noise_only_in_the_causal_direction():
+    cause, noise = np.random.default_rng(0).uniform(size=(2, 1000))
+    features = asymmetry.asymmetries(as_given([cause, cause + noise]), np.array([[0, 1]]), np.zeros((2, 2)))
+    gain, negentropy, _, unevenness = (np.sinh(2 * features[0, :, :4]) / 8).T
+    assert gain == pytest.approx(np.log(2) / 2, abs=0.03)
+    assert negentropy[0] > negentropy[1] + 0.08
+    assert unevenness[0] < 0.07 < 0.2 < unevenness[1]
+
+
 def test_ranks_share_ties_as_scipy_does():
     values = np.random.default_rng(0).integers(5, size=(2, 40))
     assert as_given(values).ranks == pytest.approx((2 * rankdata(values, axis=1) - 41) / 40)
@@ -120,7 +150,8 @@ def test_ranks_share_ties_as_scipy_does():
 def test_features_are_bounded_on_any_training_table_and_any_belief():
     rng = np.random.default_rng(0)
     for _ in range(60):
-        table, _ = draw_example(rng.integers(3, 15), rng.integers(10, 300), rng)
+        table = draw_example(rng.integers(2, 15), rng.integers(10, 300), rng).table
         evidence = Evidence(table)
         belief = (rng.random((table.size, table.size)) ** 3 * ~np.eye(table.size, dtype=bool)).astype(np.float32)
-        assert np.abs([*evidence.first().flat, *evidence.given(belief).flat]).max() < 20
+        assert np.abs([*evidence.first().flat, *evidence.given(belief, belief * belief.T).flat]).max() < 20
+        assert np.abs(asymmetry.asymmetries(table, np.array([[0, 1]]), belief)).max() < 20

@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 import causal_core as cc
 from causal_core.cli.main import app
 from causal_core.methods.paire.training import loop
+from causal_core.methods.paire.training.muon import Muon
 from causal_core.methods.paire.training.presets import PRESETS, Recipe
 from causal_core.methods.paire.weights import SHIPPED, read_tensors, write_tensors
 
@@ -32,6 +33,17 @@ def test_an_interrupted_run_resumes_to_the_same_weights(tmp_path, monkeypatch):
     assert not loop.checkpoint_path(resumed).exists()
 
 
+@pytest.mark.parametrize("shape", [(8, 20), (20, 8)])
+def test_muon_takes_the_steps_that_torchs_own_does(shape):
+    ours, theirs = (torch.nn.Parameter(torch.ones(shape)) for _ in range(2))
+    optimisers = Muon([ours], 0.1), torch.optim.Muon([theirs], weight_decay=0.1, adjust_lr_fn="match_rms_adamw")
+    for gradient in torch.randn((3, *shape), generator=torch.Generator().manual_seed(0)):
+        for matrix, optimiser in zip((ours, theirs), optimisers, strict=True):
+            matrix.grad, optimiser.param_groups[0]["lr"] = gradient.clone(), 1.0
+            optimiser.step()
+    assert torch.allclose(ours, theirs, atol=0.05)
+
+
 def test_the_papers_network_learns_without_statistics_at_a_small_size():
     paper = PRESETS["paper"]
     small = replace(paper.architecture, width=16, node_width=16, heads=1, node_layers=1, rows=50)
@@ -41,7 +53,8 @@ def test_the_papers_network_learns_without_statistics_at_a_small_size():
     trainer = loop.Trainer(recipe, "cpu")
     for _ in range(recipe.steps):
         trainer.step()
-    tables, dags = loop.draw_batch(replace(recipe, pairs_per_step=30_000), np.random.default_rng(1))
+    examples = loop.draw_batch(replace(recipe, pairs_per_step=30_000), np.random.default_rng(1))
+    tables, dags = [each.table for each in examples], np.array([each.dag for each in examples])
     (answer,) = trainer.network.answers(tables, rounds=0)
     i, j = np.triu_indices(4, 1)
     predicted, adjacent = trainer.network.skeletons(answer)[:, i, j], dags[:, i, j] | dags[:, j, i]
@@ -73,9 +86,10 @@ def test_the_shipped_weights_are_small_and_name_the_default_recipe():
 
 def test_no_tensor_is_made_without_a_device():
     trainer = loop.Trainer(TINY, "cpu")
-    tables, dags = loop.draw_batch(TINY, np.random.default_rng(0))
+    examples = loop.draw_batch(TINY, np.random.default_rng(0))
+    tables = [each.table for each in examples]
     with torch.device("meta"):
-        loss = trainer.loss(list(trainer.network.answers(tables, 1)), dags, np.random.default_rng(0))
+        loss = trainer.loss(list(trainer.network.answers(tables, 1)), examples, np.random.default_rng(0))
     assert loss.item() > 0
 
 

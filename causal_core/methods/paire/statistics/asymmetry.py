@@ -131,6 +131,6 @@ def _dependence(residual: np.ndarray, basis: np.ndarray, found: np.ndarray) -> N
             total = np.float32(0)
             for r in range(rows):
                 total += view[r] * function[r]
-            square += (total / rows) ** 2
+            square += float(total / rows) ** 2
         found[k] = np.sqrt(square)
     found[3], found[4] = abs(skew) / rows / 2, size / rows - np.sqrt(2 / np.pi)

@@ -40,11 +40,11 @@ def tetrad_tests(correlation: np.ndarray, rows: int) -> np.ndarray:
                     for t in range(WITNESSES):
                         weakest = t if strength[t] < strength[weakest] else weakest
             product, square = 0.0, 4 / rows
-            for k in near:
-                for m in near:
-                    if k >= 0 and m >= 0 and k != m:
-                        product += correlation[i, k] * correlation[k, m] * correlation[j, m]
-                        square += correlation[k, m] ** 2
+            for first in near:
+                for second in near:
+                    if first >= 0 and second >= 0 and first != second:
+                        product += correlation[i, first] * correlation[first, second] * correlation[j, second]
+                        square += correlation[first, second] ** 2
             left = correlation[i, j] - product / square
             tests[i, j] = tests[j, i] = rows * left**2 / max(1 - correlation[i, j] ** 2, 0.01)
     return tests
