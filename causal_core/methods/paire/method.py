@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from causal_core.jobs.compute import choose_device, thread_count
 from causal_core.jobs.progress import Progress
@@ -20,7 +21,7 @@ SETTLED = 0.15
 
 
 def run(problem: Problem, options: PaireOptions) -> Estimate:
-    table, prediction, device = predict(problem, options)
+    table, prediction, device = predict(problem, options, np.zeros((len(problem.names),) * 2, bool))
     marks = decode(prediction, _known_edges(problem, table), options.threshold)
     names = [problem.names[column] for column in table.columns]
     return Estimate.from_matrices(
@@ -30,6 +31,7 @@ def run(problem: Problem, options: PaireOptions) -> Estimate:
         _scores(prediction, marks),
         notes=_range_notes(table, load_network(options.weights, device)[1]),
         device=device,
+        belief=(prediction.skeleton * expit(prediction.forward))[np.ix_(*[np.argsort(table.columns)] * 2)],
         details=_details(prediction, marks, np.array(names, object)),
     )
 
