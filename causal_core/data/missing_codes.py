@@ -54,12 +54,16 @@ def _codes(values: np.ndarray) -> list[float]:
     while first > 0 and distinct[first] - distinct[first - 1] < 1.5 * step:
         first -= 1
     steps = np.diff(distinct[first : last + 1])
-    is_scale = (steps == 1).all()
+    is_scale = (steps == 1).all() and distinct[first] <= 1
     if not is_scale and len(steps) < 10:
         return []  # A few uneven levels, such as doses, may lie anywhere.
+    # Surveys use 7 and 8 beside 9. On their own, these must lie further off, or an eight-cylinder engine is a gap.
+    least_gap = 1 if 9 in distinct or distinct[-1] > 9 else 2
     span, codes = distinct[last] - distinct[first], []
     for beyond, end in ((np.arange(first), first), (np.arange(last + 1, len(distinct)), last)):
         gaps = np.abs(distinct[beyond] - distinct[end])
         heaped = counts[beyond] >= max(3, 0.05 * counts[end] if is_scale else 3 * np.median(counts))
-        codes += distinct[beyond[(gaps > 3 * span) | (heaped & (gaps > (1 if is_scale else 0.05 * span)))]].tolist()
+        codes += distinct[
+            beyond[(gaps > 3 * span) | (heaped & (gaps > (least_gap if is_scale else 0.05 * span)))]
+        ].tolist()
     return codes if np.isin(values, codes).mean() < 0.8 else []

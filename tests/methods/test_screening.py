@@ -73,7 +73,16 @@ def test_a_code_for_missing_answers_gives_no_edge(code, top):
 
 @pytest.mark.parametrize(
     "values",
-    [[0, 1, 3, 9], [-1, 0, 1], [*range(1, 10)], [*range(18, 100)], [-3, -2, -1, 0, 1, 2, 3], [0.5, 9.99, 4.2, 7.1]],
+    [
+        [0, 1, 3, 9],
+        [3, 4, 5, 6, 8],
+        [1, 2, 3, 4, 5, 6, 8],
+        [-1, 0, 1],
+        [*range(1, 10)],
+        [*range(18, 100)],
+        [-3, -2, -1, 0, 1, 2, 3],
+        [0.5, 9.99, 4.2, 7.1],
+    ],
 )
 def test_ordinary_values_are_not_taken_for_codes(values):
     assert not as_dataset(pd.DataFrame({"a": values * 30, "b": sorted(values * 30)})).frame.isna().any(axis=None)
