@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from causal_core.jobs.compute import choose_device, thread_count
+from causal_core.jobs.compute import choose_device, device_notes, thread_count
 from causal_core.jobs.progress import Progress
 from causal_core.methods.paire.decoding import decode
 from causal_core.methods.paire.options import PaireOptions
@@ -18,6 +18,7 @@ from causal_core.methods.protocol import Estimate, Problem
 
 SHOWN_PROBABILITY = 0.01
 SETTLED = 0.15
+FEWEST_VARIABLES_FOR_A_GPU = 40
 
 
 def run(problem: Problem, options: PaireOptions) -> Estimate:
@@ -29,7 +30,7 @@ def run(problem: Problem, options: PaireOptions) -> Estimate:
         marks,
         prediction.skeleton,
         _scores(prediction, marks),
-        notes=_range_notes(table, load_network(options.weights, device)[1]),
+        notes=(*device_notes(), *_range_notes(table, load_network(options.weights, device)[1])),
         device=device,
         belief=(prediction.skeleton * expit(prediction.forward))[np.ix_(*[np.argsort(table.columns)] * 2)],
         details=_details(prediction, marks, np.array(names, object)),
@@ -40,7 +41,7 @@ def predict(
     problem: Problem, options: PaireOptions, asked: np.ndarray | None = None
 ) -> tuple[CanonicalTable, Prediction, str]:
     """The table as the network read it, the prediction in that table's order, and the device that made it."""
-    device = choose_device(problem.device)
+    device = choose_device(problem.device, small=len(problem.names) < FEWEST_VARIABLES_FOR_A_GPU)
     network, recipe = load_network(options.weights, device)
     table = CanonicalTable.of(problem.values, problem.levels)
     asked = None if asked is None else asked[np.ix_(table.columns, table.columns)]
