@@ -74,7 +74,9 @@ class Mechanism:
             again = ndtri(start + (end - start) * (1e4 * scores[outside] % 1))
             numbers[outside] = body.restore(curve.values(*given, again))
         values = np.where(picked < len(self.odds), np.append(self.column.atoms, 0)[picked], numbers)
-        return np.where((values < low) | (values > high), self.column.rounded(values.clip(low, high)), values)
+        if (outside := (values < low) | (values > high)).any():
+            values[outside] = self.column.rounded(values.clip(low, high)[outside])
+        return values
 
 
 def fit_mechanism(
