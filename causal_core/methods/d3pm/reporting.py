@@ -16,7 +16,7 @@ class Reporter:
     """Remembers the latest loss and edges, so that every report carries them."""
 
     def __init__(self, problem: Problem) -> None:
-        self.problem, self.sent = problem, -math.inf
+        self.problem, self.sent, self.fraction = problem, -math.inf, 0.0
         self.losses: list[float] = []
         self.edges: tuple[tuple[str, str], ...] | None = None
 
@@ -33,5 +33,7 @@ class Reporter:
 
     def send(self, fraction: float, message: str) -> None:
         if fraction == 1 or time.monotonic() - self.sent > INTERVAL:
-            self.sent = time.monotonic()
-            self.problem.progress(Progress(fraction, message, self.losses[-1] if self.losses else None, self.edges))
+            self.sent, self.fraction = time.monotonic(), max(fraction, self.fraction)
+            self.problem.progress(
+                Progress(self.fraction, message, self.losses[-1] if self.losses else None, self.edges)
+            )

@@ -1,6 +1,6 @@
 """The graph that training starts from."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import torch
@@ -27,8 +27,8 @@ COLD_STEPS = 600
 """Of Adam. Revision repairs what more steps would."""
 
 
-def searched(problem: Problem, channels: Tensor, progress: Callable[[float], None]) -> list[list[Family]]:
-    """The order search's graphs with straight lines, and with curves if they score better."""
+def searched(problem: Problem, channels: Tensor, progress: Callable[[float], None]) -> Iterator[list[Family]]:
+    """The order search's graph with curves if they score better, then with lines unless those are far worse."""
     variables, _, rows = channels.shape
     # The search holds a Gram matrix of all channels, which is kept to about 3 GB.
     curves = int(np.clip(min(20_000 // variables, rows // 30), 2, 6))
@@ -47,14 +47,14 @@ def searched(problem: Problem, channels: Tensor, progress: Callable[[float], Non
         return found.cost, found.dag
 
     (straight, _), (curved, dag) = find(0, 1, kicks=0), find(1, curves, kicks=0)
-    starts = [_families(dag, min(curves, FIRST_WIDTH), problem)] if curved < straight else []
+    if curved < straight:
+        yield _families(dag, min(curves, FIRST_WIDTH), problem)
     if straight - curved < CLEARLY_CURVED * rows * variables:
         # Straight lines leave more local optima, and training has no curve to lead it out of them.
-        starts.append(_families(find(2, 1, kicks=None)[1], 1, problem))
-    return starts
+        yield _families(find(2, 1, kicks=None)[1], 1, problem)
 
 
-def cold(problem: Problem, channels: Tensor, progress: Callable[[float], None]) -> list[list[Family]]:
+def cold(problem: Problem, channels: Tensor, progress: Callable[[float], None]) -> Iterator[list[Family]]:
     """Gradient descent on a dense A from zero, with a sparsity penalty and a rising penalty on cycles.
 
     An untrained denoiser stands for normal noise, so the loss is Σ log s and needs only the channels' Gram matrix.
@@ -82,7 +82,7 @@ def cold(problem: Problem, channels: Tensor, progress: Callable[[float], None]) 
     evidence = (strength / variance * rows).detach().cpu().numpy()
     if problem.required is not None:
         evidence[problem.required] = np.inf
-    return [_families(strongest_dag(evidence, COLD_EVIDENCE), FIRST_WIDTH, problem)]
+    yield _families(strongest_dag(evidence, COLD_EVIDENCE), FIRST_WIDTH, problem)
 
 
 def _families(dag: np.ndarray, width: int, problem: Problem) -> list[Family]:

@@ -26,6 +26,8 @@ NEARLY_EXACT = 0.005
 """While every variable's noise is a larger share of its variance than this, float32 will do."""
 CROWDED = 0.15
 """Weights per row above which a variable gains from its parents' learned curves."""
+ODD_SHARE = 0.3
+"""Of the variables. A misfit of the curves alone makes fewer look odd."""
 START_SHARE = 0.2
 """About how much of a run its start takes."""
 FITS_PER_VARIABLE = 15
@@ -58,15 +60,19 @@ def train(problem: Problem, options: D3pmOptions, device: str, cells: int, repor
     # Among categories alone, the search has a better score for them than for numbers.
     searched = replace(first, levels=problem.levels) if problem.levels.all() else first
     rivals = start(searched, channels, lambda done: reporter.send(START_SHARE * done, "Finding a first graph"))
+    families = next(rivals)
     # A cold start is too rough to show how little noise there is.
     model = build(first, channels, precise=options.start == "cold")
-    if options.start != "cold" and _is_nearly_exact(model, rivals[0]):
+    if options.start != "cold" and _is_nearly_exact(model, families):
         model = build(first, channels, precise=True)
-    dags = [Dag(model, families, first) for families in rivals]
     stages = edge_prices(model.rows, variables, options.penalty * problem.inflation)
-    for dag in dags:
-        _revise_in_stages(dag, stages, options.rounds, reporter)
-    dag = min(dags, key=lambda dag: sum(map(dag.loss, dag.families)))
+    dag = Dag(model, families, first)
+    _revise_in_stages(dag, stages, options.rounds, reporter)
+    # Under odd noise, the search takes straight lines for reversed curves.
+    if _has_odd_noise(dag) and (straight := next(rivals, None)):
+        rival = Dag(model, straight, first)
+        _revise_in_stages(rival, stages, options.rounds, reporter)
+        dag = min(dag, rival, key=lambda dag: sum(map(dag.loss, dag.families)))
     if not options.rounds:
         return dag
     if joined := with_joint_effects(dag):
@@ -104,6 +110,13 @@ def _on_rows(problem: Problem, chosen: np.ndarray) -> Problem:
 def _is_nearly_exact(model: Model, families: list[Family]) -> bool:
     model.train(families)
     return not all(model.loss_at(NEARLY_EXACT) < model.losses[family] < math.inf for family in families)
+
+
+def _has_odd_noise(dag: Dag) -> bool:
+    """Whether many variables are tied, or have noise that is not normal and even."""
+    reviews = {family.child: dag.reviews[family] for family in dag.families}
+    odd = [not (own.normal and own.even) or child in dag.model.targets.bounds for child, own in reviews.items()]
+    return bool(np.mean(odd) >= ODD_SHARE)
 
 
 def _revise_in_stages(dag: Dag, stages: list[list[float]], rounds: int, reporter: Reporter) -> None:
