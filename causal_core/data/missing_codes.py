@@ -58,7 +58,7 @@ def _codes(values: np.ndarray) -> list[float]:
     if not is_scale and len(steps) < 10:
         return []  # A few uneven levels, such as doses, may lie anywhere.
     # Surveys use 7 and 8 beside 9. On their own, these must lie further off, or an eight-cylinder engine is a gap.
-    least_gap = 1 if 9 in distinct or distinct[-1] > 9 else 2
+    least_gap = 2 if distinct[-1] in (7, 8) and distinct[0] >= 0 else 1
     span, codes = distinct[last] - distinct[first], []
     for beyond, end in ((np.arange(first), first), (np.arange(last + 1, len(distinct)), last)):
         gaps = np.abs(distinct[beyond] - distinct[end])
