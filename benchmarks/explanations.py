@@ -1,4 +1,4 @@
-"""Audit the Graph page's explanations: python -m benchmarks.explanations [--first-seed 7000] [--systems 168]
+"""Audit the Graph page's explanations: python -m benchmarks.explanations [--first-seed 8000] [--systems 168]
 
 Methods run on simulated systems, and each sentence about an error is checked against the system itself: its graph
 by networkx, and its effects by B-spline regressions on 20,000 fresh rows. The checks share no code with the
@@ -129,6 +129,8 @@ def holds(system, edge, why, found):
         case "weak":
             is_below = share(a, b, fellows) < 1.1 * percentage(why.sentence)
             return system.evidence(share(a, b, fellows, "joint")) < 1 and is_below
+        case "few rows":
+            return system.evidence(share(a, b, fellows)) < 2
         case "borderline":
             true = share(a, b, fellows)
             return 0 < system.evidence(true) < 3 and system.is_near(why.sentence, true)
@@ -186,7 +188,7 @@ def discovered(data, method, file):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--first-seed", type=int, default=7000)
+    parser.add_argument("--first-seed", type=int, default=8000)
     parser.add_argument("--systems", type=int, default=168)
     parser.add_argument("--methods", nargs="+", default=["pc", "order", "ges", "auto"])
     parser.add_argument("--cache", type=Path)

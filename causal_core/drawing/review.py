@@ -55,7 +55,7 @@ class Review:
 
     @cached_property
     def relations(self) -> Relations:
-        return Relations(self.data, self.result.details.get("hidden values"))
+        return Relations(self.data, self.result.details.get("hidden values"), "responses" in self.result.details)
 
     @cached_property
     def confidence(self) -> dict[Edge, float]:

@@ -98,7 +98,9 @@ class Relations:
     row's position, can be used like variables.
     """
 
-    def __init__(self, data: Dataset, hidden: pd.DataFrame | None = None) -> None:
+    def __init__(self, data: Dataset, hidden: pd.DataFrame | None = None, is_screen: bool = False) -> None:
+        self.is_screen = is_screen
+        """The edges come from responses to perturbations, of which a regression over the rows knows nothing."""
         self.data, self.hidden = data, pd.DataFrame() if hidden is None else hidden
         self._columns: dict[str, pd.Series] = {}
         self._varies: dict[str, bool] = {}
@@ -155,7 +157,7 @@ class Relations:
         may interact. Without `ranks`, long tails stay as they are.
         """
         others = [name for name in dict.fromkeys(others) if name not in (source, target) and self.is_modelled(name)]
-        if self.is_series or not self.is_modelled(source) or not self.is_modelled(target):
+        if self.is_series or self.is_screen or not self.is_modelled(source) or not self.is_modelled(target):
             return None
         names = [source, target, *others]
         counts = np.all([pd.notna(self.column(name).to_numpy()) for name in names], axis=0)

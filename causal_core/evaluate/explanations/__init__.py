@@ -11,7 +11,6 @@ from causal_core.graphs.edits import edits_of
 from causal_core.graphs.graph import Edge, Graph
 from causal_core.graphs.result import Result
 
-UNEXPLAINED = Explanation("unexplained", "None of the usual explanations holds for this one.")
 _EDITS = {
     "added": "You added {}.",
     "removed": "You removed this edge.",
@@ -30,7 +29,12 @@ def explain(edge: Edge, result: Result, shown: Graph, report: Report | None, rel
     reasons = {"missing": why_missing, "extra": why_extra, "reversed": why_turned, "undecided": why_turned}
     own = _by_the_user(edge, result, shown, is_wrong=status in reasons)
     if report and status in reasons and not own:
-        return list(reasons[status](Case(*edge, report, result, relations))) or [UNEXPLAINED]
+        if found := list(reasons[status](Case(*edge, report, result, relations))):
+            return found
+        support = describe_support(edge, report.truth if status == "missing" else shown, relations)
+        return [
+            Explanation("unexplained", f"None of the usual explanations holds. {support.sentence}", support.evidence)
+        ]
     preface = {
         "given": "Prior knowledge required this edge, so it earns no credit.",
         "untested": f"The reference lists no edge from {edge[0]}, so it cannot say whether this one is right.",
@@ -53,6 +57,8 @@ def describe_support(edge: Edge, graph: Graph, relations: Relations) -> Explanat
     (source, target), others = edge, held_fixed(edge, graph, relations)
     if relations.is_series or edge in graph.lags:
         return Explanation("timing", _timing(edge, graph))
+    if relations.is_screen:
+        return Explanation("response", f"It depends on how {target} responds where {source} is perturbed.")
     relation = relations.between(source, target, others)
     if relation is None:
         return Explanation("untestable", f"Too few complete rows vary in both {source} and {target} to test this edge.")

@@ -20,7 +20,7 @@ def why_extra(case: Case) -> Iterator[Explanation]:
     parents = list(dict.fromkeys(name for name in (*truth.parents[a], *truth.parents[b]) if name not in (a, b)))
     left, names = between(a, b, parents), listed(parents, 3)
     if left is None:
-        yield from _indirect_link(case) if case.relations.is_series else ()
+        yield from (each for each in _indirect_link(case) if each.kind == "shortcut")
         return
     if left.is_clear and _stay_tied(case, parents):
         given = f", even with their true causes {names} held fixed" if parents else ""
@@ -28,23 +28,25 @@ def why_extra(case: Case) -> Iterator[Explanation]:
         yield Explanation("dependent", sentence)
         return
     overall = between(a, b)
-    indirect = list(_indirect_link(case)) if overall and overall.is_beyond_chance and not left.is_clear else []
-    yield from indirect
+    if overall and overall.is_beyond_chance and not left.is_clear:
+        yield from _indirect_link(case)
     yield from _common_effect(case, parents)
     if not left.is_clear:
         by_lines = (between(a, b, parents, straight=True, ranks=ranks) for ranks in (True, False))
-        if case.straight_method and parents and all(each and each.line.is_clear for each in by_lines):
+        curves = (case.relations.is_curved(parent, end, parents) for end in (a, b) for parent in parents)
+        if case.straight_method and all(each and each.line.is_clear for each in by_lines) and any(curves):
             missed = f"{case.straight_method} assumes straight lines, and what they miss of the curved effect"
             yield Explanation("curved cause", f"{missed} of {names} looks like a link between {a} and {b}.")
-        elif left.line.chance < 0.02 and not indirect and not _hidden_above_both(case):
+        elif left.line.chance < 0.02 and _are_unrelated(case):
             pairs = counted(math.comb(len(truth.nodes), 2), "pair")
             sentence = f"{a} and {b} show a faint link in this sample, as chance may give among {pairs}."
             yield Explanation("chance", sentence)
 
 
-def _hidden_above_both(case: Case) -> bool:
-    acted_on = {child for _, child in case.truth.hidden_links}
-    return case.source in acted_on and case.target in acted_on
+def _are_unrelated(case: Case) -> bool:
+    """Any path or shared cause, even a hidden one, could leave a faint link that is real."""
+    parents = case.truth.with_hidden_nodes().parents
+    return walk(parents, case.source).keys().isdisjoint(walk(parents, case.target))
 
 
 def _stay_tied(case: Case, parents: list[str]) -> bool:

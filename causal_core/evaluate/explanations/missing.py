@@ -9,6 +9,9 @@ from causal_core.evaluate.relations import Relation
 from causal_core.graphs.graph import Edge
 from causal_core.graphs.paths import shortest_path
 
+WEAK = 0.1
+"""An effect is called weak only if the rows rule out that it explains this share of the variance."""
+
 
 def why_missing(case: Case) -> Iterator[Explanation]:
     source, target, relation = case.source, case.target, case.true_relation
@@ -54,9 +57,13 @@ def _faint(case: Case, relation: Relation) -> Iterator[Explanation]:
     elif relation.best.chance < 0.005:
         yield _borderline(case, relation)
     elif fine and min(fine.curve.chance, fine.interplay.chance, relation.interplay.chance) > 0.01:
-        sentence = f"This true effect is too weak for {relation.line.rows:,} rows"
-        most = f"at most about {percent(max(relation.curve.most_share, fine.curve.most_share))}"
-        yield Explanation("weak", f"{sentence}: {_explains(case, most)}.", _fellows(case))
+        rows, most = f"{relation.line.rows:,} rows", max(relation.curve.most_share, fine.curve.most_share)
+        if most < WEAK:
+            sentence = f"This true effect is too weak for {rows}: {_explains(case, f'at most about {percent(most)}')}."
+            yield Explanation("weak", sentence, _fellows(case))
+        else:
+            sentence = f"{rows} are too few to tell this effect from chance."
+            yield Explanation("few rows", sentence, _fellows(case))
 
 
 def _hard_to_see(case: Case, relation: Relation) -> list[Explanation]:

@@ -37,8 +37,7 @@ def edge_card(state: GraphState, review: Review, edge: Edge) -> None:
         with st.container(horizontal=True, gap="xsmall"):
             answer_buttons(state, review, edge)
     edge_evidence(review.data, review.result, edge)
-    if "responses" not in review.result.details:  # A screen's edges come from its experiments alone.
-        _evidence(review, edge)
+    _evidence(review, edge)
 
 
 def _evidence(review: Review, edge: Edge) -> None:

@@ -63,12 +63,14 @@ def _overview(state: GraphState, review: Review, scene: Scene) -> None:
         st.markdown(f"**Click an edge** {invitation}, or a variable to see its parents and children.", width="stretch")
         undo_button(state, review)
     show_outcome(state)
-    if question := review.question(state.skipped):
+    # With a truth the errors come first. Without one, the next step is to settle the lines.
+    question = review.question(state.skipped)
+    if question and not review.report:
         _ask(state, review, question)
     in_view = (edge for edge in review.highlights if all(end in scene.positions for end in edge))
     causes = [name for name in scene.positions if name in review.hidden]
     with st.container(gap="xsmall"):
-        for i, edge in enumerate(islice(in_view, _LISTED - bool(question))):
+        for i, edge in enumerate(islice(in_view, _LISTED)):
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                 name = markdown_safe(review.arrow(edge))
                 st.button(name, key=f"graph highlight {i}", on_click=state.select, args=[list(edge)], width=160)
@@ -78,6 +80,8 @@ def _overview(state: GraphState, review: Review, scene: Scene) -> None:
             st.markdown(f"Hidden causes: {review.hidden_score}", width="content")
             for name in causes:
                 st.button(markdown_safe(name), key=f"graph cause {name}", on_click=state.select, args=[[name]])
+    if question and review.report:
+        _ask(state, review, question)
 
 
 def _ask(state: GraphState, review: Review, question: Question) -> None:
