@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 import causal_core as cc
 from causal_core.io.text import Upload
+from tests.browser.graph_view import picture
 from tests.files import workbook
 
 
@@ -41,7 +42,7 @@ def test_an_upload_outlasts_a_refused_sheet_and_an_example_and_keeps_its_answers
     visitor.select("Data set", "trial.xlsx")
     visitor.sees("Every run obeys 2 tiers")
     visitor.click("Run")
-    visitor.page.wait_for_url("**/graph")
+    picture(visitor).wait_for()
     visitor.go("Discover")
     expect(visitor.page.get_by_test_id("stDataFrame")).to_contain_text("age first; 2 tiers")
 
