@@ -2,9 +2,16 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import count, islice
 
 from causal_core.graphs.graph import Graph
 from causal_core.graphs.paths import steps
+
+
+def cause_names(taken: Iterable[str], wanted: int) -> list[str]:
+    """Names from "Hidden 1" on, skipping the names that are taken."""
+    used = {name.lower() for name in taken}
+    return list(islice((name for number in count(1) if (name := f"Hidden {number}").lower() not in used), wanted))
 
 
 def hide(graph: Graph, names: Iterable[str]) -> Graph:

@@ -100,6 +100,14 @@ METHODS = {
             max_variables=500,
         ),
         Method(
+            name="fci",
+            label="FCI",
+            assumes="Classic tests that allow for hidden causes. Directs few edges.",
+            run=f"{_HERE}.classic.method:run_fci",
+            options=f"{_HERE}.classic.options:PcOptions",
+            max_variables=200,
+        ),
+        Method(
             name="ges",
             perturbations="hard",
             label="GES",

@@ -1,1 +1,1 @@
-"""PC and GES, the baselines that courses teach."""
+"""PC, FCI and GES, the baselines that courses teach."""

@@ -1,4 +1,4 @@
-"""The options of PC and GES."""
+"""The options of PC, FCI and GES."""
 
 from dataclasses import dataclass
 
