@@ -10,6 +10,7 @@ def _run(method: str, *mechanisms: str) -> None:
 
 def search() -> None:
     _run("auto", "linear", "f1", "discrete")
+    cc.discover(cc.simulate(variables=5, edges_per_variable=0, hidden_causes=1, hidden_children=5, rows=200))
 
 
 def d3pm() -> None:

@@ -1,7 +1,6 @@
 """Hidden causes in an estimate: their names, links and values, and the edges that they explain away."""
 
 from dataclasses import replace
-from itertools import count, islice
 
 import numpy as np
 import pandas as pd
@@ -9,20 +8,15 @@ from scipy.special import expit
 
 from causal_core.errors import counted, quoted
 from causal_core.graphs.graph import as_graph
+from causal_core.graphs.latent import cause_names
 from causal_core.graphs.result import EdgeRow, edge_rows, edge_table, hidden_table
 from causal_core.methods.hidden.model import Model
 from causal_core.methods.protocol import Estimate, Problem
-from causal_core.stats.scores.costs import edge_log_odds
 
 VALUES = "hidden values"
 CLEAR = 2.0
 """A new edge, or one between two children of a cause, must clear its price by this many prices more. Weaker ones
 are mostly what a slightly wrong model of the cause leaves over."""
-
-
-def cause_names(problem: Problem, estimate: Estimate, wanted: int) -> list[str]:
-    taken = {name.lower() for name in (*problem.names, *estimate.hidden["cause"])}
-    return list(islice((name for number in count(1) if (name := f"Hidden {number}").lower() not in taken), wanted))
 
 
 def with_causes(problem: Problem, estimate: Estimate, loadings: np.ndarray, values: np.ndarray) -> Estimate:
@@ -31,7 +25,7 @@ def with_causes(problem: Problem, estimate: Estimate, loadings: np.ndarray, valu
     # Which way is up is a convention: most of its children rise with it, or else the strongest.
     turn = np.where((np.sign(loadings) + 1e-3 * loadings**3).sum(1) < 0, -1, 1)
     signs = (np.sign(loadings) * turn[:, None])[order].astype(int)
-    names, links, notes = cause_names(problem, estimate, len(order)), [], []
+    names, links, notes = cause_names([*problem.names, *estimate.hidden["cause"]], len(order)), [], []
     for name, row in zip(names, signs, strict=True):
         children = {problem.names[j]: row[j] for j in np.flatnonzero(row).tolist()}
         links += [(name, child, 0 if child in problem.nominal else sign) for child, sign in children.items()]
@@ -51,12 +45,12 @@ def with_edges_of(problem: Problem, estimate: Estimate, before: Model, after: Mo
     So an edge that only the method can see stays, unless it joins two children of one cause.
     """
     index = {name: j for j, name in enumerate(problem.names)}
-    odds = edge_log_odds(after.expected_score(), np.pad(after.graph, ((0, 0), (0, len(after.links)))))
+    odds = after.edge_odds()
     changed = (before.dag != after.dag) | (before.dag != after.dag).T | after.siblings
     into_children = after.dag & after.links.any(0)
     changed |= into_children | into_children.T
     rows, drawn = edge_rows(estimate.edges), as_graph(estimate.edges).to_matrix(problem.names)
-    wanted = (drawn | drawn.T) & ~after.siblings | (odds[: len(drawn), : len(drawn)] > CLEAR * after.edge_price / 2)
+    wanted = (drawn | drawn.T) & ~after.siblings | (odds > CLEAR * after.edge_price / 2)
     kept = [row for row in rows if not changed[index[row.source], index[row.target]]]
     new = [
         EdgeRow(problem.names[i], problem.names[j], confidence=max(float(expit(odds[i, j])), 0.5))

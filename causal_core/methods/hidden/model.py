@@ -12,6 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from causal_core.methods.hidden import kernels
+from causal_core.stats.scores.costs import edge_log_odds
 from causal_core.stats.scores.local import GaussianScore
 
 LINK_PRICE, CAUSE_PRICE = 0.75, 1.0
@@ -126,6 +127,11 @@ class Model:
             as_cause=blocks[0],
             as_effect=blocks[1],
         )
+
+    def edge_odds(self) -> np.ndarray:
+        """The log odds of each edge, with the hidden causes taken as measured."""
+        square, variables = np.pad(self.graph, ((0, 0), (0, len(self.links)))), len(self.noise)
+        return edge_log_odds(self.expected_score(), square)[:variables, :variables]
 
     def widened(self, score: GaussianScore) -> Model:
         """The same model under a score whose blocks have further columns, such as splines after each line."""

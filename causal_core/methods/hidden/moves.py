@@ -12,6 +12,8 @@ GROWING = 0.5
 """The share of the usual price at which edges and links are let in, before Wald tests judge them."""
 ABSENT, CLEAR = 2.0, 5.0
 """z scores of a correlation."""
+MOST_PARTED, SIBLING_PRICE = 6, 1.5
+"""How many of the weakest edges between siblings are tried, and how many more edges' prices they must pay."""
 NOBODY = np.zeros(0, np.int64)
 
 
@@ -86,6 +88,23 @@ class Moves:
             model = trial if gain > 0 else model
             if gain < 1 and (turn or model.cost > hopeless):
                 break
+        return model
+
+    def part_siblings(self, model: Model) -> Model:
+        """Without those edges between a cause's children that other parents can nearly replace.
+
+        Children of one cause move together, so one easily stands in for another's true parent.
+        """
+        pairs = np.argwhere(model.dag & model.siblings & ~self.required)
+        for i, j in pairs[np.argsort(model.edge_odds()[tuple(pairs.T)])[:MOST_PARTED]].tolist():
+            frozen, graph = self.frozen, model.graph.copy()
+            self.frozen = frozen.copy()
+            self.frozen[[i, j], [j, i]], graph[[i, j], [j, i]] = True, False
+            trial = self.prune(self.reorder(self.fit(Model.regress(model.score, graph, model.expected_gram)), GROWING))
+            if trial.cost < model.cost + SIBLING_PRICE * model.edge_price and trial.links.shape == model.links.shape:
+                model = trial
+            else:
+                self.frozen = frozen
         return model
 
 

@@ -95,6 +95,13 @@ class _Families:
         return np.minimum(rows * np.log(left / variance) + LINK_PRICE * model.edge_price - saved.sum(1), 0)
 
 
+def grown(members: np.ndarray, joined: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """With further variables that are each joined to all the others. A child that is left out stays a false parent."""
+    while len(candidates := np.flatnonzero(joined[members].all(0))):
+        members = np.append(members, rng.choice(candidates))
+    return np.sort(members)
+
+
 def crowd(joined: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """A variable that lies on many triangles, and most of its neighbours."""
     triangles = (joined * 1.0) @ joined * joined

@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from causal_core.methods.hidden.model import Model
 from causal_core.methods.hidden.moves import NOBODY, Moves
-from causal_core.methods.hidden.proposals import crowd, promising_triples, with_new_cause
+from causal_core.methods.hidden.proposals import crowd, grown, promising_triples, with_new_cause
 
 QUICK_LOOK, BUDGET = 0.1, 0.7
 """Of `Moves.effort` at 20 variables. In simulations, the first cause showed within half of the quick look."""
@@ -16,7 +16,7 @@ GENTLY, FIRMLY, SLOWLY = (1.5,), (4, 1), (8, 4, 2, 1)
 """Falling prices of an edge."""
 GUIDED = 0.7
 """The share of trials that begin without the edges that need paths to cancel."""
-TRIPLES_AT_ONCE = 3
+TRIALS_AT_ONCE = 4
 WORTH_POLISHING = 2.5
 """A trial goes on if it is behind by less than the price of this many edges."""
 WARMTH = 5.0
@@ -35,7 +35,7 @@ class Search:
     def run(self, progress: Callable[[float], None]) -> None:
         """It gives up after a quick look unless that finds a cause."""
         size, moves = len(self.start.dag) / 20, self.moves
-        look, budget = QUICK_LOOK * min(size, 2.5), BUDGET * min(size ** (2 if size < 1 else 1), 4)
+        look, budget = QUICK_LOOK * np.clip(size, 0.8, 2.5), BUDGET * np.clip(min(size, size**2), 0.25, 4)
         improved = True
         while moves.effort < (budget if len(self.best.links) else look):
             progress(min(moves.effort / budget, 1))
@@ -92,11 +92,17 @@ class Search:
 
     def _triples(self, model: Model, guided: bool) -> Iterator[Model]:
         self.moves.effort += 1e-3 + 4e-6 * len(model.dag) ** 2
-        ranked = promising_triples(model, self.moves.joined(model), self.rng)
-        keyed = ((triple, triple.tobytes() + model.graph[:, triple].tobytes()) for triple in ranked)
-        for triple, key in islice(((triple, key) for triple, key in keyed if key not in self.tried), TRIPLES_AT_ONCE):
-            self.tried.add(key)
-            yield from self._cause(model, triple, FIRMLY if self.rng.random() < 0.5 else GENTLY, guided)
+        joined = self.moves.joined(model)
+        triples = promising_triples(model, joined, self.rng)
+        sets = (children for triple in triples for children in (triple, grown(triple, joined, self.rng)))
+        for children in islice((children for children in sets if self._is_new(model, children)), TRIALS_AT_ONCE):
+            yield from self._cause(model, children, FIRMLY if self.rng.random() < 0.5 else GENTLY, guided)
+
+    def _is_new(self, model: Model, children: np.ndarray) -> bool:
+        """Whether these children, with the parents that they have now, were never tried. Now they count as tried."""
+        before = len(self.tried)
+        self.tried.add(children.tobytes() + model.graph[:, children].tobytes())
+        return len(self.tried) > before
 
     def _cause(self, model: Model, children: np.ndarray, penalties: Sequence[float], guided: bool) -> Iterator[Model]:
         if len(children) > 1:

@@ -79,10 +79,11 @@ def _with_narrow_causes(problem: Problem, estimate: Estimate) -> Estimate:
     dag = _lawful_dag(problem, estimate, required) & allowed
     table, search = _searched(problem, dag, moves)
     found = search.best
+    doubts = search.doubts(found)
     if len(found.links):
+        found = moves.part_siblings(found)
         estimate = with_edges_of(problem, estimate, search.start, found)
         estimate = with_causes(problem, estimate, found.loadings.T, table.values(found))
-    doubts = search.doubts(found)
     doubted = {row.edge: doubts[index[row.source], index[row.target]] for row in edge_rows(estimate.edges)}
     directions = {edge: (1 - float(doubt), "hidden") for edge, doubt in doubted.items() if doubt}
     return replace(estimate, directions={**directions, **estimate.directions})
