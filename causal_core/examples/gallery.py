@@ -20,6 +20,14 @@ _DATA = Path(__file__).parent / "data"
 _NHEFS_BASELINE = ["sex", "race", "age", "education", "smokeintensity", "smokeyrs", "exercise", "active", "wt71"]
 _SACHS = "Sachs, Perez, Pe'er, Lauffenburger and Nolan, Science 2005. Network from Scutari's bnlearn."
 _SIMULATED = "Simulated by Causal Explorer."
+_SEASIDE = [
+    *(["Weather", effect, 1.0] for effect in ("Ice cream", "Sunburn", "Swimmers", "Power use")),
+    *(["Holidays", effect, 1.0] for effect in ("Swimmers", "Traffic", "Hotel stays", "Museum visits")),
+    ["Price", "Ice cream", -0.8],
+    ["Sunscreen", "Sunburn", -0.8],
+    ["Swimmers", "Rescues", 0.8],
+    ["Roadworks", "Traffic", 0.8],
+]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,10 +106,10 @@ _BUILT_IN = (
     Example(
         key="hidden",
         title="Hidden causes",
-        description="Two causes go unmeasured. See the false edges that they leave.",
+        description="Weather and holidays go unmeasured. See the false edges, then let Auto cure them.",
         credit=_SIMULATED,
         method="order",
-        load=partial(simulate, "er", variables=8, edges_per_variable=1, hidden_causes=2),
+        load=partial(simulate, _SEASIDE, hidden=["Weather", "Holidays"]),
     ),
     Example(
         key="categories",

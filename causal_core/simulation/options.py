@@ -27,7 +27,10 @@ class Scenario:
     rows: int = option(1000, "How many rows.", low=1, high=MAX_ROWS)
     seed: int = option(0, "One seed gives one system, whatever the rows are.", low=0, high=2**32 - 1)
     standardise: bool = option(False, "Scale each column to mean 0 and variance 1.")
-    hidden_causes: int = option(0, "Add unmeasured causes, each shared by two variables.", low=0, high=100)
+    hidden_causes: int = option(0, "Add unmeasured causes, each shared by several variables.", low=0, high=100)
+    hidden_children: int = option(
+        2, "How many variables each acts on. A cause of only two looks like an edge.", low=2, high=MAX_VARIABLES
+    )
     selection: bool = option(False, "Keep only the rows where two unconnected variables are high together.")
     measurement_error: float = option(0.0, "Noise added on measuring, in standard deviations.", low=0, high=10)
     everyday_columns: bool = option(False, "Record the variables as counts, amounts, ratings, yes or no, and the like.")

@@ -147,7 +147,7 @@ def _is_finite(value: Any) -> bool:
 
 def _system(scenario: Scenario, graph: Graph, own_edges: EdgeList) -> tuple[System, list[str]]:
     rng = Stream.EQUATIONS.of(scenario)
-    full = violations.add_common_causes(graph, scenario.hidden_causes, rng)
+    full = violations.add_common_causes(graph, scenario.hidden_causes, scenario.hidden_children, rng)
     notes = [f"{quoted(full.children[cause])} share a hidden cause." for cause in full.nodes[len(graph.nodes) :]]
     system = draw_system(full, MECHANISMS[scenario.mechanism], NOISES[scenario.noise], scenario.equal_noise, rng)
     system.set_weights([(row[0], row[1], row[2]) for row in own_edges if len(row) == 3])

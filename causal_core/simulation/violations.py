@@ -17,8 +17,12 @@ def unconnected_pair(graph: Graph, rng: np.random.Generator) -> tuple[str, str]:
     return next(apart, (nodes[0], nodes[1]))
 
 
-def add_common_causes(graph: Graph, count: int, rng: np.random.Generator) -> Graph:
-    causes = {f"hidden {number + 1}": unconnected_pair(graph, rng) for number in range(count)}
+def add_common_causes(graph: Graph, count: int, children: int, rng: np.random.Generator) -> Graph:
+    """Each acts on two unconnected variables, and on random others up to `children` in all."""
+    causes = {f"hidden {number + 1}": list(unconnected_pair(graph, rng)) for number in range(count)}
+    for effects in causes.values() if children > 2 else ():
+        others = [graph.nodes[i] for i in rng.permutation(len(graph.nodes)) if graph.nodes[i] not in effects]
+        effects += others[: children - 2]
     added = [(cause, effect) for cause, effects in causes.items() for effect in effects]
     return Graph.from_edges([*graph.edges, *added], graph.nodes)
 

@@ -121,6 +121,12 @@ def test_each_broken_assumption_costs_errors(fault):
     assert numbers["broken"]["extra_edges"] in text and numbers["broken"]["missing_edges"] in text
 
 
+def test_auto_cures_the_hidden_cause():
+    numbers, text = run(5)
+    assert numbers["cured"]["errors"] == 0 < numbers["broken"]["extra"]
+    assert "acts on Appetite, Free time, Headaches, Snoring" in text
+
+
 def test_sorting_by_variance_wins_until_the_data_are_standardised():
     (raw, raw_text), (scaled, scaled_text) = run(6), run(6, units="Standardised")
     assert "The trick wins" in raw_text and "The trick comes last" in scaled_text

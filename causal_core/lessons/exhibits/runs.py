@@ -95,6 +95,7 @@ def _graph(data: Dataset, method: str) -> Graph:
 
 def _describe(graph: Graph, truth: Graph | None) -> dict[str, Any]:
     numbers: dict[str, Any] = {"arrows": len(graph.edges) - len(graph.undirected), "lines": len(graph.undirected)}
+    numbers["hidden"] = [", ".join(children) for children in graph.hidden.values()]
     if truth is not None:
         report = compare(graph, truth)
         numbers["errors"] = report.errors
