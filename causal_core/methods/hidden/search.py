@@ -14,7 +14,7 @@ QUICK_LOOK, BUDGET = 0.1, 0.7
 """Of `Moves.effort` at 20 variables. In simulations, the first cause showed within half of the quick look."""
 GENTLY, FIRMLY, SLOWLY = (1.5,), (4, 1), (8, 4, 2, 1)
 """Falling prices of an edge."""
-GUIDED = 0.7
+GUIDED = 0.6
 """The share of trials that begin without the edges that need paths to cancel."""
 TRIALS_AT_ONCE = 4
 WORTH_POLISHING = 2.5
@@ -62,7 +62,7 @@ class Search:
     def _survey(self) -> Iterator[Model]:
         """Every kind of new cause. Taking the first that pays would patch a broad cause with several narrow ones."""
         model, everyone = self.now, np.arange(len(self.now.dag))
-        yield from self._triples(model, False)
+        yield from self._triples(model, False, 2 * TRIALS_AT_ONCE)
         yield from self._triples(self.moves.anneal(model, (1,), self._some(everyone), guided=True), True)
         joined = self.moves.joined(model)
         yield from self._cause(model, self._some(np.flatnonzero(joined.any(0)), 60), SLOWLY, False)
@@ -78,6 +78,8 @@ class Search:
         elif causes and chance < 0.35:
             gone = np.isin(np.arange(causes), self.rng.integers(causes, size=self.rng.integers(1, 3)))
             yield from self._cause(model.with_causes(~gone), np.flatnonzero(model.links[gone].any(0)), SLOWLY, guided)
+        elif chance > 0.88:
+            yield from self._triples(model, False)
         else:
             if causes and self.rng.random() < 0.45:
                 model = model.with_causes(np.arange(causes) != self.rng.integers(causes))
@@ -90,12 +92,12 @@ class Search:
     def _some(self, variables: np.ndarray, most: int = 30) -> np.ndarray:
         return self.rng.permutation(variables)[:most]
 
-    def _triples(self, model: Model, guided: bool) -> Iterator[Model]:
+    def _triples(self, model: Model, guided: bool, count: int = TRIALS_AT_ONCE) -> Iterator[Model]:
         self.moves.effort += 1e-3 + 4e-6 * len(model.dag) ** 2
         joined = self.moves.joined(model)
         triples = promising_triples(model, joined, self.rng)
         sets = (children for triple in triples for children in (triple, grown(triple, joined, self.rng)))
-        for children in islice((children for children in sets if self._is_new(model, children)), TRIALS_AT_ONCE):
+        for children in islice((children for children in sets if self._is_new(model, children)), count):
             yield from self._cause(model, children, FIRMLY if self.rng.random() < 0.5 else GENTLY, guided)
 
     def _is_new(self, model: Model, children: np.ndarray) -> bool:
