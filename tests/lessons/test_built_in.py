@@ -124,7 +124,7 @@ def test_each_broken_assumption_costs_errors(fault):
 def test_auto_cures_the_hidden_cause():
     numbers, text = run(5)
     assert numbers["cured"]["errors"] == 0 < numbers["broken"]["extra"]
-    assert "acts on Appetite, Free time, Headaches, Snoring" in text
+    assert "acts on Appetite, Blood pressure, Headaches, Snoring" in text
 
 
 def test_sorting_by_variance_wins_until_the_data_are_standardised():

@@ -22,6 +22,8 @@ MOST_FOR_THE_SEARCH = 150
 """Variables."""
 FEWEST_ROWS, ROWS_PER_VARIABLE = 50, 3
 """With fewer, the search cannot tell a hidden cause from a few edges."""
+AFTER_FACTORS = 1.2
+"""An estimated factor holds a little of its children's noise, which ties them slightly. Edges then cost this more."""
 SLIGHT_BEND = 0.08
 """Of the mean log ratio of the noise under lines and under splines."""
 METHOD_SHARE = 0.8
@@ -38,8 +40,10 @@ def run_with_hidden_causes(run: Run, problem: Problem) -> Estimate:
     free = np.flatnonzero((problem.levels == 0) & problem.allowed().any(0))
     cleaned, factors = problem, problem.values[:, :0]
     if len(free) >= FEWEST_FOR_BROAD_FACTORS:
-        cleaned = replace(problem, values=problem.values.copy())
-        cleaned.values[:, free], factors = remove_broad_factors(problem.values[:, free])
+        values = problem.values.copy()
+        values[:, free], factors = remove_broad_factors(problem.values[:, free])
+        if factors.size:
+            cleaned = replace(problem, values=values, inflation=AFTER_FACTORS * problem.inflation)
     estimate = run(replace(cleaned, progress=lambda now: problem.progress(_scaled(now))))
     if factors.size:
         estimate = with_causes(problem, estimate, _broad_loadings(problem, estimate, factors, free), factors)

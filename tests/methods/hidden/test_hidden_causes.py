@@ -140,9 +140,10 @@ def test_a_batch_in_a_wide_table_is_one_cause_and_adds_no_edges():
     rng = np.random.default_rng(4)
     batch, shifts = rng.integers(2, size=(150, 1)), np.r_[np.full(100, 2.0), np.zeros(60)]
     noise = pd.DataFrame(rng.normal(size=(150, 160))).add_prefix("g")
-    result, by_chance = cc.discover(noise + batch * shifts), len(cc.discover(noise - noise.groupby(batch[:, 0]).transform('mean')).edges)
+    result, recorded = cc.discover(noise + batch * shifts), noise - noise.groupby(batch[:, 0]).transform("mean")
     (children,) = causes(result)
-    assert len(children ^ {f"g{j}" for j in range(100)}) <= 2 and len(result.edges) <= by_chance + 1
+    assert len(children ^ {f"g{j}" for j in range(100)}) <= 2
+    assert len(result.edges) <= len(cc.discover(recorded).edges) + 1
 
 
 def test_fci_draws_a_double_arrow_as_a_hidden_cause_and_a_circle_as_a_line():
