@@ -29,7 +29,14 @@ _LABELS = {
     "discrete": "Categories",
 }
 _DETAILS = ("edges_per_variable", "noise", "equal_noise", "standardise")
-_VIOLATIONS = ("hidden_causes", "measurement_error", "everyday_columns", "selection", "cancelling_paths")
+_VIOLATIONS = (
+    "hidden_causes",
+    "hidden_children",
+    "measurement_error",
+    "everyday_columns",
+    "selection",
+    "cancelling_paths",
+)
 _KEEP: dict[str, Any] = {"persist_state": "session"}
 
 
