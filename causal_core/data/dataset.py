@@ -21,6 +21,7 @@ from causal_core.data.orientation import (
     refuse_covariances,
 )
 from causal_core.data.proposals import propose
+from causal_core.data.row_order import FOLLOWING, ROW, follows_neighbours
 from causal_core.data.times import as_dates, as_times
 from causal_core.errors import InputError, counted, quoted
 from causal_core.graphs.graph import Graph
@@ -164,11 +165,26 @@ def with_design(data: Dataset, types: Mapping[str, ColumnType], settled: Collect
         idle = [name for name in typed.annotations if name not in typed.types and not _annotates(data, name)]
         facts = typed.annotations.drop(columns=idle)
         typed = replace(typed, annotations=facts if facts.shape[1] else None)
+    if ROW not in decided and _rows_are_a_series(typed):
+        typed = _with_types(typed, {ROW: "time"}).with_notes(FOLLOWING)
     if labels := [name for name, kind in typed.types.items() if kind == "label" and name not in decided]:
         return typed.with_notes(
             f"Set aside as labels (IDs, dates or free text), which no method models: {quoted(labels)}."
         )
     return typed
+
+
+def _rows_are_a_series(data: Dataset) -> bool:
+    if data.is_expression or ROW in data.frame or {"time", "perturbed"} & set(data.types.values()):
+        return False
+    numbers, units = [name for name in data.frame if data.types[name] == "continuous"], data.design("unit")
+    codes = units.groupby(list(units), dropna=False, observed=True).ngroup().to_numpy() if units.shape[1] else None
+    return follows_neighbours(data.frame[numbers], data.frame.drop(columns=numbers), codes)
+
+
+def _with_row_numbers(data: Dataset) -> Dataset:
+    facts = pd.DataFrame(index=data.frame.index) if data.annotations is None else data.annotations
+    return replace(data, annotations=facts.assign(**{ROW: range(1, len(facts) + 1)}))
 
 
 def _with_index_as_annotations(data: Dataset) -> Dataset:
@@ -191,6 +207,8 @@ def _with_types(data: Dataset, types: Mapping[str, ColumnType]) -> Dataset:
     """An annotation has a type only if that says how the rows came about."""
     if wrong := [kind for kind in types.values() if kind not in get_args(ColumnType)]:
         raise InputError(f"There is no type {quoted(wrong)}. Choose from {quoted(get_args(ColumnType))}.")
+    if ROW in types and ROW not in data.frame and not _annotates(data, ROW):
+        data = _with_row_numbers(data)
     if unknown := [name for name in types if name not in data.frame and not _annotates(data, name)]:
         facts = [] if data.annotations is None else list(data.annotations)
         known = f"the columns are {quoted([*facts, *data.frame.columns])}"
