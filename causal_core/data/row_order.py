@@ -39,6 +39,11 @@ def follows_neighbours(numbers: pd.DataFrame, others: pd.DataFrame, units: np.nd
     values, codes = tried.ffill().bfill().dropna(axis=1).to_numpy(), codes[rows]
     values = values[:, (np.diff(values, axis=0) != 0).mean(0) > 0.5]
     least = max(SOME, 3 / np.sqrt(len(values)))
+    if units is None and (period := _period(values)):
+        # A table that lists its groups in turn has a column that says so.
+        cells = pd.concat([numbers.iloc[rows], others.iloc[rows]], axis=1).astype(str).to_numpy()
+        repeat = (cells[period:] == cells[:-period]).mean(0) - (cells[1:] == cells[:-1]).mean(0)
+        return bool(repeat.max() < 0.5)
     if (autocorrelation(centred_within(values, codes)) > least / 2).sum() < 2:
         return False
     scores = centred_within(normal_scores(values), codes)
@@ -50,6 +55,16 @@ def follows_neighbours(numbers: pd.DataFrame, others: pd.DataFrame, units: np.nd
     alike = autocorrelation(scores)
     following = alike > (least if (alike > least).mean() >= 0.5 else STRONG)
     return bool(following.sum() >= 2 and (_widens(scores[:, following]) or _drifts(scores[:, following], codes)))
+
+
+def _period(values: np.ndarray) -> int | None:
+    """The season, such as a week, at which most columns clearly repeat themselves better than after one row."""
+    if values.shape[1] < 2:
+        return None
+    ranks = np.argsort(np.argsort(values, axis=0), axis=0).astype(float)
+    gaps = [np.square(ranks[lag:] - ranks[:-lag]).mean(0) for lag in range(1, min(MOST_TERMS, len(ranks) // 8) + 1)]
+    repeats = ((gaps < 0.6 * gaps[0]) & (np.array(gaps) < ranks.var(0))).sum(1)
+    return int(repeats.argmax()) + 1 if repeats.max() >= max(2, values.shape[1] / 2) else None
 
 
 def _sort_keys(table: pd.DataFrame, units: np.ndarray) -> list[np.ndarray]:

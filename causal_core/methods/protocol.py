@@ -14,6 +14,7 @@ from causal_core.graphs.graph import Edge, Graph
 from causal_core.graphs.result import hidden_table
 from causal_core.jobs.progress import OnProgress, ignore_progress
 from causal_core.stats.scores.local import LocalScore, make_score
+from causal_core.stats.serial import saturated
 
 RANKED_PAIRS_LIMIT = 200_000
 
@@ -41,6 +42,10 @@ class Problem:
     """The columns of three or more categories that have no order. The codes of all others follow their values."""
     ranked: Mapping[str, tuple[np.ndarray, np.ndarray]] = field(default_factory=dict)
     """The columns that were replaced by their ranks, each with its rising scores and the values that they stand for."""
+    past: Mapping[str, tuple[str, int]] = field(default_factory=dict)
+    """In a series, the columns that hold earlier values, each with its variable and its lag. Nothing causes them."""
+    saturation: float = 0.0
+    """Where it is set, straight effects level off at about so many standard deviations. `past` is levelled already."""
     expression: bool = False
     """Whether the columns are genes."""
     perturbed: bool = False
@@ -54,7 +59,12 @@ class Problem:
     progress: OnProgress = ignore_progress
 
     def score(self, splines: int = 1, penalty: float = 1.0) -> LocalScore:
-        return make_score(self.values, self.levels, splines, penalty * self.inflation, usable=self.usable)
+        features = None
+        if self.saturation and splines == 1 and not self.levels.any():
+            is_past = [name in self.past for name in self.names]
+            features = np.where(is_past, self.values, saturated(self.values, self.saturation))[..., None]
+        penalty *= self.inflation
+        return make_score(self.values, self.levels, splines, penalty, features=features, usable=self.usable)
 
     def allowed(self) -> np.ndarray:
         """[i, j] is True where i may be a parent of j."""

@@ -56,7 +56,9 @@ def span_of(terms: np.ndarray, units: np.ndarray) -> np.ndarray:
 
 def find_calendar(now: np.ndarray, before: list[np.ndarray], clock: np.ndarray, units: np.ndarray) -> Calendar:
     """Add terms while one predicts some column better than its own past, `before`, does alone."""
-    stacked = np.stack([standardised(centred_within(thinned(part.T, MOST_COLUMNS).T, units)) for part in (now, *before)])
+    stacked = np.stack(
+        [standardised(centred_within(thinned(part.T, MOST_COLUMNS).T, units)) for part in (now, *before)]
+    )
     calendar, room = Calendar(), min(len(now) // ROWS_PER_TERM, len(np.unique(clock)) - 1)
     for _ in range(MOST_ROUNDS):
         trial = _Trial(stacked, clock, units, calendar)
@@ -121,7 +123,7 @@ class _Trial:
         peak = power.max(0).argmax() / size
 
         def loss(frequency: float) -> float:
-            return -float(np.square(self.gains(self.with_wave(frequency))[0]).sum()) ** 0.5
+            return -(float(np.square(self.gains(self.with_wave(frequency))[0]).sum()) ** 0.5)
 
         bounds = peak - 1 / size, min(peak + 1 / size, 0.5)
         best = minimize_scalar(loss, bounds=bounds, method="bounded", options={"xatol": 0.002 / size})

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from causal_core.stats.transforms import unit_length
+from causal_core.stats.transforms import standardised, unit_length
 
 
 def group_means(values: np.ndarray, codes: np.ndarray) -> np.ndarray:
@@ -19,6 +19,11 @@ def centred_within(values: np.ndarray, codes: np.ndarray) -> np.ndarray:
 def autocorrelation(values: np.ndarray) -> np.ndarray:
     """Each column's correlation with itself, one row on."""
     return np.einsum("ij,ij->j", unit_length(values[1:]), unit_length(values[:-1]))
+
+
+def saturated(values: np.ndarray, width: float) -> np.ndarray:
+    """Columns that level off at about `width` standard deviations from their means."""
+    return np.tanh(standardised(values) / width)
 
 
 def polynomials(position: np.ndarray, degree: int) -> np.ndarray:

@@ -40,6 +40,8 @@ CLEAR_SAVING = 100
 
 def run(problem: Problem, options: AutoOptions) -> Estimate:
     rows, variables = problem.values.shape
+    if problem.past:
+        return _searched(problem, order.best_fit(problem, OrderOptions()), "the rows are a series")
     if suits_regulators(rows, variables, problem.expression) and not problem.levels.any():
         return _for_genes(problem)
     if variables > METHODS["order"].max_variables:

@@ -62,8 +62,8 @@ def _candidates(problem: Problem, options: RegulatorsOptions) -> tuple[Candidate
             f"None of the listed regulators ({quoted(options.regulators, 3)}) is among the genes, which are named "
             f"like {quoted(problem.names[:3])}. Use the same names, and keep the regulators when you select genes."
         )
-    is_regulator = pd.Index(problem.names).isin(found.values())
-    notes = [f"Only the {counted(int(is_regulator.sum()), 'listed gene')} may regulate."]
+    is_regulator = pd.Index([problem.past.get(name, (name,))[0] for name in problem.names]).isin(found.values())
+    notes = [f"Only the {counted(len(set(found.values())), 'listed gene')} may regulate."]
     notes += unmatched_note(options.regulators, found, "regulators")
     return Candidates(is_regulator=is_regulator, forbidden=problem.forbidden), notes
 

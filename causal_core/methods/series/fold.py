@@ -61,7 +61,9 @@ def _beyond_bias(model: AdditiveModel, cause: int, child: int, parents: list[int
 
 
 def _reasons(estimate: Estimate, table: Problem, rows: list[EdgeRow]) -> pd.DataFrame:
-    timed = pd.DataFrame([(*row.edge, row.lag, "time") for row in rows if row.lag], columns=["source", "target", "lag", "reason"])
+    timed = pd.DataFrame(
+        [(*row.edge, row.lag, "time") for row in rows if row.lag], columns=["source", "target", "lag", "reason"]
+    )
     given = estimate.details.get("directions", timed[:0])
     same_step = given[~given[["source", "target"]].isin(list(table.past)).any(axis=1)]
     return pd.concat([same_step, timed], ignore_index=True).astype({"lag": np.int64})

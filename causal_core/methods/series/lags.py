@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from causal_core.methods.protocol import Problem
+from causal_core.methods.series.saturation import best_width, levelled_off
 from causal_core.methods.series.table import LEVEL, Column, Series
 from causal_core.stats.regression import AdditiveModel
 from causal_core.stats.scores.local import make_score
@@ -17,6 +18,10 @@ NEAR, FARTHEST = 6, 30
 MOST_NEAR_COLUMNS = 600
 STEPS_FOR_A_LEVEL = 40
 ROUNDS = 3
+PRICE_OFFSET = 2.5
+"""BIC expects effects as large as the noise. This is 2 log of how much smaller they are in a series, about 0.3."""
+UNIT_ROOT, WANDERING = 0.95, 0.4
+"""Between series that persist so much, chance gives test statistics that are larger by this share."""
 
 
 def usual_lags(series: Series) -> int:
@@ -34,13 +39,18 @@ def with_chosen_lags(series: Series, lags: int, most_columns: int) -> Problem:
     length = int(np.median(np.bincount(series.timeline.series)[series.timeline.series]))
     past = {(j, lag) for j in range(variables) for lag in range(1, lags + 1)}
     recent = {(j, LEVEL) for j in np.flatnonzero(series.levels == 0).tolist() if length >= STEPS_FOR_A_LEVEL}
+    recent = recent if variables + len(past | recent) <= most_columns else set()
     for last in [False] * (ROUNDS - 1) + [True]:
         table, columns, rows = series.lagged(sorted(past | recent))
         if len(table.names) - len(table.past) < 2:
             return table
         dag, shocks = _pilot(table)
         further = set() if last else _further(series, shocks, rows, past, min(FARTHEST, length // 8))
-        if not further or variables + len(past | recent | further) > most_columns or not _leaves_rows(series, past | further):
+        if (
+            not further
+            or variables + len(past | recent | further) > most_columns
+            or not _leaves_rows(series, past | further)
+        ):
             break
         past |= further
     used = {column for column, acts in zip(columns, dag.any(1), strict=True) if acts}
@@ -48,12 +58,17 @@ def with_chosen_lags(series: Series, lags: int, most_columns: int) -> Problem:
     crossing = variable[:, None] != variable
     pairs = (table.allowed() & crossing) * np.where(lag == 0, 0.5, 1)[:, None]
     # Pairs that the data show to be joined make another edge likelier, as in empirical Bayes.
-    price = 2 * np.log(max(pairs.sum(), 10) / ((dag & crossing).sum() + 0.5)) + np.log(len(rows)) - 1.5
+    found = int((dag & crossing).sum())
+    price = 2 * np.log(max(pairs.sum(), 10) / (found**2 / (found + 2) + 0.3)) + np.log(len(rows)) - PRICE_OFFSET
+    width, own = best_width(table, dag, crossing), {columns[at] for at in np.flatnonzero((dag & ~crossing).any(1))}
     kept = {column for column in past if column[1] <= lags or column in used} | (recent & used)
-    table = series.lagged(sorted(kept)[: most_columns - variables])[0]
+    table, columns, _ = series.lagged(sorted(kept))
+    inflation = table.inflation * _storms(shocks) * (1 + WANDERING * (_persistence(table, columns) > UNIT_ROOT).mean())
+    if width and len(columns) + len(own) <= most_columns:
+        table = levelled_off(table, width, [at for at, column in enumerate(columns) if column in own])
     usual = make_score(np.eye(len(table.values), len(table.names)))
     scale = max(price, np.log(len(rows))) / (usual.per_edge + usual.per_parameter)
-    return replace(table, inflation=table.inflation * scale * _storms(shocks))
+    return replace(table, inflation=inflation * scale)
 
 
 def _pilot(table: Problem) -> tuple[np.ndarray, np.ndarray]:
@@ -92,6 +107,12 @@ def _leaves_rows(series: Series, past: set[Column]) -> bool:
     """Each further lag loses the rows that lie so far after a gap."""
     has = [series.timeline.earlier(lag) >= 0 for lag in sorted({lag for _, lag in past})]
     return bool(np.all(has, axis=0).sum() >= 0.6 * has[0].sum())
+
+
+def _persistence(table: Problem, columns: list[Column]) -> np.ndarray:
+    """Each variable's correlation with its last value."""
+    unit, place = unit_length(table.values), {column: at for at, column in enumerate(columns)}
+    return np.array([unit[:, at] @ unit[:, place.get((j, 1), at)] for (j, lag), at in place.items() if not lag])
 
 
 def _storms(shocks: np.ndarray) -> float:

@@ -13,7 +13,7 @@ from causal_core.stats.transforms import unit_length
 ROUNDS = 3
 
 
-def rank_by_change(problem: Problem, timeline: Timeline) -> pd.DataFrame:
+def rank_by_change(problem: Problem, timeline: Timeline, causes: list[str]) -> pd.DataFrame:
     """Which variables explain what a target's own past does not, over many tilted forward selections.
 
     A cause acts all through a step, so it enters as its mean over the step and the one before, which also calms its
@@ -21,15 +21,19 @@ def rank_by_change(problem: Problem, timeline: Timeline) -> pd.DataFrame:
     """
     values, (one, two) = problem.unranked(), (timeline.earlier(lag) for lag in (1, 2))
     rows = np.flatnonzero(one >= 0)
-    now, before, older = (unit_length(values[at[rows]]).T for at in (np.arange(len(one)), one, np.where(two < 0, one, two)))
-    causes = unit_length((now + 2 * before + older).T).T
-    size, hub = len(causes), np.ones(len(causes))
+    now, before, older = (
+        unit_length(values[at[rows]]).T for at in (np.arange(len(one)), one, np.where(two < 0, one, two))
+    )
+    acting, may_act = unit_length((now + 2 * before + older).T).T, pd.Index(problem.names).isin(causes)
+    size, hub = len(acting), np.ones(len(acting))
     for _ in range(ROUNDS):
         sources, strengths = [], []
         for j in range(size):
             own = np.linalg.qr(np.transpose([before[j], older[j]]))[0]
-            left, others = (unit_length(part.T - own @ (own.T @ part.T)).T for part in (now[j, None], causes))
-            allowed = (np.arange(size) != j) & (True if problem.forbidden is None else ~problem.forbidden[:, j])
+            left, others = (unit_length(part.T - own @ (own.T @ part.T)).T for part in (now[j, None], acting))
+            allowed = (
+                may_act & (np.arange(size) != j) & (True if problem.forbidden is None else ~problem.forbidden[:, j])
+            )
             evidence = select(others, Genes(scores=left, values=left), (allowed * hub)[None])
             sources.append(evidence.source[0])
             strengths.append(evidence.explained[0])

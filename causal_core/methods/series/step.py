@@ -33,6 +33,8 @@ MOST_COLUMNS = 3000
 MOST_RANKED_BY_CHANGE = 3000
 STEPS_PER_VARIABLE = 5
 """With fewer, a ranking by many selections beats the one search's."""
+DRIFTING = 0.5
+"""The share of a column's variance that a straight trend must explain."""
 FEW_REPEATS = 1.3
 """With fewer rows for each unit, one row of each says more than the differences within units."""
 
@@ -46,7 +48,9 @@ def run_over_time(learn: Learn, problem: Problem, data: Dataset, most_variables:
     if len(rows) < FEW_REPEATS * count:
         table = some_of(problem, np.unique(units, return_index=True)[1], everything)
         table = Series(table, _timeless(np.arange(count)), np.zeros(count, np.int64), Calendar()).lagged()[0]
-        return _noted(_learned(learn, table, data), [f"Few units were measured again, so each of the {count:,} counts once."])
+        return _noted(
+            _learned(learn, table, data), [f"Few units were measured again, so each of the {count:,} counts once."]
+        )
 
     problem.progress(Progress(0, "Looking at how rows follow one another"))
     differ = units_differ(problem.values, units)
@@ -83,7 +87,9 @@ def _in_time(learn: Learn, series: Series, data: Dataset, most_columns: int) -> 
         said = f"Looked for edges within a step and up to {counted(farthest, 'step')} back, beside each variable's own past."
     elif lags:
         table = _news(series)
-        said = f"Allowed for each variable's own past. To find lags too, select at most {most_columns // 2:,} variables."
+        said = (
+            f"Allowed for each variable's own past. To find lags too, select at most {most_columns // 2:,} variables."
+        )
     else:
         table = series.lagged()[0]
         said = "Too few rows follow another in time to find lags."
@@ -92,8 +98,10 @@ def _in_time(learn: Learn, series: Series, data: Dataset, most_columns: int) -> 
     units = len(np.unique(series.units))
     estimate = _learned(learn, table, data, len(table.values) / units if units > 1 else np.inf)
     is_wide = lags and len(table.values) < STEPS_PER_VARIABLE * variables and variables <= MOST_RANKED_BY_CHANGE
-    if is_wide and variables > 2 and not problem.nominal and "regulation" not in estimate.details:
-        estimate = replace(estimate, ranking=rank_by_change(problem, series.timeline))
+    if is_wide and variables > 2 and not problem.nominal:
+        # A method that was told which variables may be causes ranks no others.
+        sources = estimate.ranking["source"] if estimate.keeps_arrows else problem.names
+        estimate = replace(estimate, ranking=rank_by_change(problem, series.timeline, list(sources)))
     notes = [said, *_calendar_notes(series.calendar)]
     if timed < len(problem.values):
         notes.append(f"Left out {counted(len(problem.values) - timed, 'row')} without a time.")
@@ -110,7 +118,10 @@ def _calendar(series: Series) -> Calendar:
     if not values.size:
         return Calendar()
     before = [values[source[rows]] for source in sources]
-    return find_calendar(values[rows], before, line.clock[rows], series.units[rows])
+    calendar = find_calendar(values[rows], before, line.clock[rows], series.units[rows])
+    # A walk's drift needs no term of its own, yet two that drift would stand in for each other's trend.
+    drifts = np.square(unit_length(line.clock[rows]) @ unit_length(values[rows])) > DRIFTING
+    return replace(calendar, degree=max(calendar.degree, int(drifts.sum() > 1)))
 
 
 def _news(series: Series) -> Problem:
@@ -136,7 +147,9 @@ def _learned(learn: Learn, table: Problem, data: Dataset, visits: float = np.inf
 
 
 def _calendar_notes(calendar: Calendar) -> list[str]:
-    parts = ["the trend"] * bool(calendar.degree) + [f"a season of {period:.4g} steps" for period in calendar.periods[:3]]
+    parts = ["the trend"] * bool(calendar.degree) + [
+        f"a season of {period:.4g} steps" for period in calendar.periods[:3]
+    ]
     return [f"Took out {listed(parts)}, which unrelated series can share."] if parts else []
 
 

@@ -88,7 +88,9 @@ class Series:
             filled=None if problem.filled is None or not columns else gathered(problem.filled, problem.filled),
             forbidden=forbidden,
             required=required,
-            nominal=tuple(name for name, (j, _) in zip(names, columns, strict=True) if problem.names[j] in problem.nominal),
+            nominal=tuple(
+                name for name, (j, _) in zip(names, columns, strict=True) if problem.names[j] in problem.nominal
+            ),
             past={name: (problem.names[j], lag) for name, (j, lag) in zip(names, columns, strict=True) if lag},
             ranked={} if self.calendar.size or self.units.any() else problem.ranked,
             inflation=problem.inflation * len(rows) / max(len(rows) - spent, 1),

@@ -44,7 +44,11 @@ def design_effect(problem: Problem, units: np.ndarray) -> float:
 
 def some_of(problem: Problem, rows: np.ndarray, columns: np.ndarray) -> Problem:
     """The rows at these positions, and the columns of a mask."""
-    names, cells, pairs = tuple(np.array(problem.names, object)[columns]), np.ix_(rows, columns), np.ix_(columns, columns)
+    names, cells, pairs = (
+        tuple(np.array(problem.names, object)[columns]),
+        np.ix_(rows, columns),
+        np.ix_(columns, columns),
+    )
     return replace(
         problem,
         values=problem.values[cells],
@@ -72,7 +76,9 @@ def with_steady_edges(
     forbidden = np.outer(~is_steady, is_steady) | ~problem.allowed()
     required = np.zeros_like(forbidden) if problem.required is None else problem.required & ~forbidden
     table = replace(table, values=values, levels=problem.levels * is_steady, forbidden=forbidden, required=required)
-    table = some_of(replace(table, filled=None), np.arange(count), (is_steady | ~is_nominal) & (np.ptp(values, axis=0) > 0))
+    table = some_of(
+        replace(table, filled=None), np.arange(count), (is_steady | ~is_nominal) & (np.ptp(values, axis=0) > 0)
+    )
     if len(table.names) < 2:
         return within
     between = fold(*learn(table), data)
