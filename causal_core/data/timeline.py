@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,12 +11,14 @@ import pandas as pd
 
 from causal_core.data.dataset import Dataset
 from causal_core.data.design import times, units
+from causal_core.data.times import as_dates
 
 ON_THE_GRID = 0.7
 """The share of gaps that must be whole multiples of the usual one. Below it, a step is simply the next reading."""
 MOST_TIES = 0.2
 """A logger repeats a line now and then. Past this share, the rows of one time are different samples."""
 LONGEST_GAP = 100_000
+ENOUGH_UNITS, STRETCHES, SHORTEST_STRETCH = 8, 12, 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,3 +88,36 @@ def _usual_gap(gaps: np.ndarray) -> float | None:
     usual = float(gaps[is_usual].mean())
     whole = np.abs(gaps / usual - np.round(gaps / usual).clip(1)) < 0.2
     return usual if whole.mean() >= ON_THE_GRID and is_usual.mean() > 0.5 else None
+
+
+def later_times(data: Dataset, last: np.ndarray, steps: int) -> pd.DataFrame:
+    """The times of so many steps after each of the rows `last`. A time in several columns, or in words, is counted."""
+    columns, ahead = data.design("time"), np.arange(1, steps + 1)
+    name, column = next(columns.items())
+    seconds = as_dates(column)
+    if columns.shape[1] == 1 and seconds is not None:
+        dates = pd.to_datetime(seconds, unit="s")
+        seen = dates.dropna().unique().sort_values()
+        rhythm = (pd.infer_freq(seen[-12:]) if len(seen) > 2 else None) or (seen[1:] - seen[:-1]).median()
+        with suppress(OverflowError, ValueError):  # Past the last date that pandas can hold, steps are counted.
+            later = [pd.date_range(dates[row], periods=steps + 1, freq=rhythm)[1:] for row in last]
+            return pd.DataFrame({name: np.concatenate(later)})
+    elif columns.shape[1] == 1 and column.dtype.kind in "iuf":
+        gap = np.quantile(np.diff(np.unique(column.dropna())), 0.5, method="lower")
+        return pd.DataFrame({name: (column.to_numpy()[last, None] + gap * ahead).ravel()})
+    return pd.DataFrame({"steps ahead": np.tile(ahead, len(last))})
+
+
+def half_of_the_rows(data: Dataset, rng: np.random.Generator) -> np.ndarray | None:
+    """Whole units where there are enough, and otherwise stretches of time. None where rows are independent."""
+    line, groups = timeline(data), units(data)
+    if groups and (line is None or len(groups.labels) >= ENOUGH_UNITS):
+        blocks = groups.codes
+    elif line is None or (line.step < 0).all():
+        return None
+    else:
+        # The first rows of a stretch have no past, so stretches must be long. Each rerun cuts them elsewhere.
+        length = max(len(line.step) // STRETCHES, min(SHORTEST_STRETCH, len(line.step) // 4))
+        blocks = (np.argsort(line.order) + rng.integers(length)) // length
+    shuffled = rng.permutation(blocks.max() + 1)[blocks]
+    return np.flatnonzero(shuffled <= np.sort(shuffled)[(len(blocks) - 1) // 2])
