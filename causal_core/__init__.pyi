@@ -8,6 +8,7 @@ from .experiments.contrast import contrast as contrast
 from .experiments.stability import stability as stability
 from .experiments.suggestions import next_experiments as next_experiments
 from .generate.building import fit_model as fit_model
+from .generate.series import fit_series as fit_series
 from .graphs.graph import Graph as Graph
 from .graphs.knowledge import Knowledge as Knowledge
 from .graphs.result import Result as Result

@@ -5,6 +5,7 @@ from causal_core.ui.generate.effect import effect_view
 from causal_core.ui.generate.faithful import faithful_view
 from causal_core.ui.generate.fitted import choose_source
 from causal_core.ui.generate.rows import new_rows
+from causal_core.ui.generate.series import SERIES_TAB, series_view
 from causal_core.ui.generate.shortcut import EFFECT_TAB, VIEW_KEY, open_asked_effect
 from causal_core.ui.generate.what_if import what_if_view
 from causal_core.ui.visitors import current_workspace
@@ -23,7 +24,8 @@ with title:
 source = choose_source(workspace, choice)
 open_asked_effect(source)
 
-for tab, view in zip(st.tabs(list(VIEWS), key=VIEW_KEY, on_change="rerun"), VIEWS.values(), strict=True):
+views = {SERIES_TAB: series_view, **VIEWS} if "time" in source.data.types.values() else VIEWS
+for tab, view in zip(st.tabs(list(views), key=VIEW_KEY, on_change="rerun"), views.values(), strict=True):
     if tab.open:
         with tab:
             view(source)

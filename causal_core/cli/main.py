@@ -10,6 +10,7 @@ from causal_core.cli.effect import effect
 from causal_core.cli.experiments import contrast, next_experiments
 from causal_core.cli.graphs import compare, discover
 from causal_core.cli.output import say
+from causal_core.cli.series import series
 from causal_core.cli.serve import serve
 from causal_core.cli.sweep import sweep
 from causal_core.cli.train import train
@@ -18,7 +19,7 @@ from causal_core.jobs.compute import collect_garbage_less_often
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.callback(invoke_without_command=True)(serve)
-for command in (simulate, inspect, discover, compare, effect, contrast, next_experiments, sample, sweep, train):
+for command in (simulate, inspect, discover, compare, effect, contrast, next_experiments, sample, series, sweep, train):
     app.command()(command)
 
 

@@ -33,7 +33,7 @@ def series(
     check_outputs([out], [file, graph])
     data = inputs.read_and_prepare(file, example, flags)
     if data.design("time").columns.empty:
-        raise InputError("These data have no time. Give a column the type time, or use --type row=time.")
+        raise InputError("These data have no time. Give a column the type time, or use --types row=time.")
     with progress_report() as progress:
         given = cc.read_graph(graph) if graph else cc.discover(data, seed=seed, progress=progress)
     model = cc.fit_series(data, given)

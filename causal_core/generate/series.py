@@ -125,7 +125,7 @@ class SeriesModel:
                 luck = rng.random(len(starts))
                 drawn = own.draw(
                     lambda of, lag: paths[of][now - lag], calendar, line.series[starts], luck, tilts.get(name)
-                )  # noqa: B023
+                )
                 reach = FARTHEST * own.column.spread
                 drawn = drawn.clip(own.column.low - reach, own.column.high + reach)
                 paths[name][now] = do.get(name, drawn + (0 if step else push.get(name, 0)))

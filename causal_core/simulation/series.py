@@ -1,6 +1,6 @@
 """A system that runs through time: each variable keeps part of its last value, and its causes act after a lag."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -20,11 +20,12 @@ MOST_STEPS = 5_000_000
 LEAST_MEMORY = 0.3
 
 
-def check_series(scenario: Scenario, variables: tuple[str, ...]) -> None:
+def check_series(scenario: Scenario, variables: tuple[str, ...], hidden: Sequence[str]) -> None:
     clashes = [name for name in ("selection", "everyday_columns", "cancelling_paths") if getattr(scenario, name)]
+    clashes += ["hidden"] * bool(hidden and scenario.lags)
     if clashes or scenario.mechanism == "discrete":
         raise InputError(f"A series cannot be combined with {quoted(clashes or ['discrete'])}. Turn one of them off.")
-    if (scenario.rows + WARM_UP) * len(variables) > MOST_STEPS:
+    if (scenario.rows + WARM_UP * scenario.units * bool(scenario.lags)) * len(variables) > MOST_STEPS:
         raise InputError(
             f"The simulator makes series of at most {MOST_STEPS:,} values. Ask for fewer rows or variables."
         )
@@ -56,7 +57,7 @@ def draw_series(
         equation = system.equations[node]
         if isinstance(equation, Linear):
             equation = Linear(equation.weights * (1 - memory))
-        own = equation(causes.reshape(len(causes) * units, -1), partial(system.draw_noise, node, stream))
+        own = equation(causes.reshape(len(causes) * units, len(parents)), partial(system.draw_noise, node, stream))
         own = own.reshape(-1, units) + 2 * level * (1 - memory)
         for step in range(1, len(own) if memory else 0):
             own[step] += memory * own[step - 1]

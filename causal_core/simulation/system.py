@@ -32,11 +32,11 @@ class System:
             block = values[start : start + ROWS_PER_BLOCK]
             for node in order:
                 parents = block[:, [column[parent] for parent in self.graph.parents[node]]]
-                noise = partial(self._draw_noise, node, streams[node])
+                noise = partial(self.draw_noise, node, streams[node])
                 block[:, column[node]] = do[node] if node in do else self.equations[node](parents, noise)
         return values
 
-    def _draw_noise(self, node: str, rng: np.random.Generator, shape: tuple[int, ...]) -> np.ndarray:
+    def draw_noise(self, node: str, rng: np.random.Generator, shape: tuple[int, ...]) -> np.ndarray:
         return self.noise_scales[node] * self.noise(rng, shape)
 
     def with_noise_scales(self, factors: Mapping[str, float]) -> "System":

@@ -9,6 +9,7 @@ from causal_core.lessons.exhibits.doing import Intervention
 from causal_core.lessons.exhibits.experiments import Responses, Suggestions
 from causal_core.lessons.exhibits.pairs import Leftover, Scatter
 from causal_core.lessons.exhibits.runs import Discovery, Scores, Stability
+from causal_core.lessons.exhibits.series import Courses, Timeless
 from causal_core.lessons.exhibits.structure import Orientations, Truth
 from causal_core.lessons.exhibits.variance import Variances
 from causal_core.lessons.pictures import Finding
@@ -28,6 +29,8 @@ EXHIBITS: dict[str, type] = {
     "effect": AdjustedEffect,
     "variances": Variances,
     "discovery": Discovery,
+    "courses": Courses,
+    "timeless": Timeless,
     "scores": Scores,
     "stability": Stability,
     "responses": Responses,

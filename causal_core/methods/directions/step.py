@@ -40,11 +40,12 @@ def direct_edges(problem: Problem, estimate: Estimate) -> Estimate:
         [(*row.edge, row.lag, why) for row, why in found], columns=["source", "target", "lag", "reason"]
     )
     rows = [row for row, _ in found]
+    listed = [row for row in rows if problem.past.get(row.source, (None,))[0] != row.target]
     return replace(
         estimate,
         edges=edge_table(rows),
         ranking=estimate.ranking if problem.expression else _reranked(estimate.ranking, rows),
-        notes=(*estimate.notes, *line_notes(rows, problem.expression)),
+        notes=(*estimate.notes, *line_notes(listed, problem.expression)),
         details={**estimate.details, "directions": reasons},
     )
 

@@ -60,7 +60,7 @@ def _response(source: Source, model: SeriesModel, names: list[str], row: st.delt
         figure.add_scatter(x=own["step"], y=own["change"], line_color=PALETTE[0], name="", **place)
     figure.update_yaxes(rangemode="tozero")
     _show(figure, shown, "The change in each variable after the push")
-    reach = f"It reaches no other variable in this graph." if len(peaks) == 1 else "The band holds 95% of the outcomes."
+    reach = "It reaches no other variable in this graph." if len(peaks) == 1 else "The band holds 95% of the outcomes."
     more = f" These are the most affected of {len(peaks)} variables." if len(peaks) > len(shown) else ""
     st.caption(markdown_safe(f"What adding {size:g} to {cause} changes, in each variable's own units. {reach}{more}"))
 

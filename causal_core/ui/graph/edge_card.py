@@ -11,6 +11,7 @@ from causal_core.graphs.edits import add_edge, remove_edge, reverse_edge
 from causal_core.graphs.graph import Edge
 from causal_core.ui.graph import plots
 from causal_core.ui.graph.cards import PLOT_HEIGHT, answer_buttons, edge_badge, edit_button, show_outcome, undo_button
+from causal_core.ui.graph.series import series_panel
 from causal_core.ui.graph.state import GraphState
 from causal_core.ui.perturbations.evidence import edge_evidence
 from causal_core.ui.text import markdown_safe
@@ -41,6 +42,8 @@ def edge_card(state: GraphState, review: Review, edge: Edge) -> None:
 
 
 def _evidence(review: Review, edge: Edge) -> None:
+    if series_panel(review, edge):
+        return
     (source, target), graph, relations = edge, review.graph_with(edge), review.relations
     others = held_fixed(edge, graph, relations)
     if edge in graph.lags or not (relation := relations.between(source, target, others)):
