@@ -60,7 +60,7 @@ FLAWS = {
     "copy": (lambda frame, rng: frame.assign(x=frame["b"] * 2.54), '"x" is a copy of "b"'),
     "sum": (lambda frame, rng: frame.assign(x=frame["a"] + frame["b"]), '"x" is an exact sum'),
     "id": (lambda frame, rng: frame.assign(id=np.arange(len(frame))), '"id": IDs'),
-    "date": (lambda frame, rng: frame.assign(x=pd.date_range("2020-01-01", periods=len(frame))), '"x": IDs'),
+    "date": (lambda frame, rng: frame.assign(x=pd.date_range("2020-01-01", periods=len(frame))), "steps back"),
     "text": (lambda frame, rng: frame.assign(x=[f"seen on day {i}" for i in frame.index]), '"x": IDs'),
     "one level": (lambda frame, rng: frame.assign(x="yes"), '"x": a constant'),
     "mostly missing": (lambda frame, rng: frame.assign(x=frame["a"][:100] ** 2), '"x": more than half'),
