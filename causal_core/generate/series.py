@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -119,12 +120,16 @@ class SeriesModel:
         tilts = {
             name: rng.normal(size=(len(starts), len(own.doubt))) for name, own in self.dynamics.items() if in_doubt
         }
+
+        def lookup(now: int, name: str, lag: int) -> np.ndarray:
+            return paths[name][now - lag]
+
         for step in range(steps):
             calendar, now = _terms(self.calendar, line.clock[starts] + step + 1), depth + step
             for name, own in self.dynamics.items():
                 luck = rng.random(len(starts))
                 drawn = own.draw(
-                    lambda of, lag: paths[of][now - lag], calendar, line.series[starts], luck, tilts.get(name)
+                    partial(lookup, now), calendar, line.series[starts], luck, tilts.get(name)
                 )
                 reach = FARTHEST * own.column.spread
                 drawn = drawn.clip(own.column.low - reach, own.column.high + reach)

@@ -84,7 +84,7 @@ def _in_time(learn: Learn, series: Series, data: Dataset, most_columns: int) -> 
     if fitting > 0:
         table = with_chosen_lags(series, fitting, most_columns)
         farthest = max((lag for _, lag in table.past.values()), default=fitting)
-        said = f"Looked for edges within a step and up to {counted(farthest, 'step')} back, beside each variable's own past."
+        said = f"Looked for edges up to {counted(farthest, 'step')} back, beyond each variable's own past."
     elif lags:
         table = _news(series)
         said = (
@@ -94,7 +94,7 @@ def _in_time(learn: Learn, series: Series, data: Dataset, most_columns: int) -> 
         table = series.lagged()[0]
         said = "Too few rows follow another in time to find lags."
         if (series.timeline.step < 0).all():
-            said = 'Rows share their times, so no lags were looked for. If a column tells series apart, make it the "unit".'
+            said = 'Rows share their times, so there are no lags. If a column tells series apart, make it the "unit".'
     units = len(np.unique(series.units))
     estimate = _learned(learn, table, data, len(table.values) / units if units > 1 else np.inf)
     is_wide = lags and len(table.values) < STEPS_PER_VARIABLE * variables and variables <= MOST_RANKED_BY_CHANGE
