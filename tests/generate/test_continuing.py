@@ -22,7 +22,8 @@ def test_a_push_spreads_as_the_equations_say(frame):
     assert set(table.index) == {"a", "b"}
     assert table.loc["a", "change"].tolist() == pytest.approx([2, 1, 0.5, 0.25, 0.125], abs=0.08)
     assert table.loc["b", "change"].tolist() == pytest.approx([0, 0, 1.6, 0.8, 0.4], abs=0.1)
-    assert table.loc["b", "low"].iloc[2] < 1.6 < table.loc["b", "high"].iloc[2]
+    standard_error = 2 / np.sqrt(len(frame) * frame["a"].var())
+    assert (table["high"] - table["low"])["b"].iloc[2] == pytest.approx(2 * 1.96 * standard_error, rel=0.3)
 
 
 def test_a_continuation_keeps_the_dates_the_season_and_the_lagged_effect(frame):
