@@ -12,6 +12,7 @@ import pandas as pd
 from causal_core.data.dataset import Dataset, as_dataset
 from causal_core.errors import InputError, quoted
 from causal_core.examples import teacher
+from causal_core.examples.predators import predators
 from causal_core.graphs.graph import Graph, as_graph
 from causal_core.graphs.knowledge import Knowledge
 from causal_core.simulation.scenario import simulate
@@ -118,6 +119,14 @@ _BUILT_IN = (
         credit=_SIMULATED,
         method="order",
         load=partial(simulate, "er", variables=10, edges_per_variable=1.2, mechanism="discrete", rows=3000),
+    ),
+    Example(
+        key="series",
+        title="Predators and prey",
+        description="600 weeks of rain, grass, hares and lynx. Time shows the directions, and a feedback loop.",
+        credit=_SIMULATED,
+        method="auto",
+        load=predators,
     ),
     Example(
         key="ecoli",

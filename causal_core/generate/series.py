@@ -128,9 +128,7 @@ class SeriesModel:
             calendar, now = _terms(self.calendar, line.clock[starts] + step + 1), depth + step
             for name, own in self.dynamics.items():
                 luck = rng.random(len(starts))
-                drawn = own.draw(
-                    partial(lookup, now), calendar, line.series[starts], luck, tilts.get(name)
-                )
+                drawn = own.draw(partial(lookup, now), calendar, line.series[starts], luck, tilts.get(name))
                 reach = FARTHEST * own.column.spread
                 drawn = drawn.clip(own.column.low - reach, own.column.high + reach)
                 paths[name][now] = do.get(name, drawn + (0 if step else push.get(name, 0)))

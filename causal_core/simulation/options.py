@@ -45,3 +45,10 @@ class Scenario:
     side_effects: float = option(
         0.0, "The share of the other variables that each experiment shifts too.", low=0, high=1
     )
+    lags: int = option(0, "Make a time series, in which each cause acts after up to so many steps.", low=0, high=20)
+    trend: float = option(0.0, "Let each variable rise or fall by about so much over the series.", low=0, high=1000)
+    units: int = option(1, "Share the rows among so many patients or plots, each at its own level.", low=1, high=10_000)
+
+    @property
+    def is_series(self) -> bool:
+        return bool(self.lags or self.trend or self.units > 1)

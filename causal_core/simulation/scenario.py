@@ -1,6 +1,7 @@
 """From a scenario's settings to a data set with its true graph."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from enum import IntEnum
 from numbers import Real
 from typing import Any
@@ -13,7 +14,7 @@ from causal_core.errors import InputError, counted, quoted
 from causal_core.graphs.graph import Graph, GraphLike, as_graph
 from causal_core.graphs.latent import hide
 from causal_core.options import check_options
-from causal_core.simulation import columns, violations
+from causal_core.simulation import columns, series, violations
 from causal_core.simulation.graphs import MOTIFS, SHAPES
 from causal_core.simulation.mechanisms import LEVELS, MECHANISMS
 from causal_core.simulation.noise import NOISES
@@ -28,7 +29,7 @@ EdgeList = Sequence[Sequence[Any]]
 class Stream(IntEnum):
     """Each purpose has its own random stream, so that changing one setting leaves the rest alone."""
 
-    GRAPH, EQUATIONS, ROWS, SELECTION, MEASUREMENT, KINDS, TARGETS, EXPERIMENTS = range(8)
+    GRAPH, EQUATIONS, ROWS, SELECTION, MEASUREMENT, KINDS, TARGETS, EXPERIMENTS, LAGS = range(9)
 
     def of(self, scenario: Scenario) -> np.random.Generator:
         return np.random.default_rng([scenario.seed, self])
@@ -61,6 +62,8 @@ def simulate(
     own_edges = None if named else _edge_rows(graph, weighted=scenario.mechanism == "linear")
     drawn = _random_graph(scenario) if own_edges is None else _own_graph(graph, own_edges, nodes)
     _check_variables(drawn, scenario, hidden)
+    if scenario.is_series:
+        series.check_series(scenario, drawn.nodes, hidden, perturb)
     fixed = _check_intervention(do or {}, drawn, scenario)
 
     system, notes = _system(scenario, drawn, own_edges or [])
@@ -70,6 +73,8 @@ def simulate(
     truth = hide(system.graph, [*hidden, *system.graph.nodes[len(drawn.nodes) :]])
     perturb = [perturb] if isinstance(perturb, str) else list(perturb)
     targets = [] if fixed else choose_targets(scenario, truth.nodes, perturb, Stream.TARGETS.of(scenario))
+    if scenario.lags:
+        truth = series.draw_lags(truth, scenario.lags, Stream.LAGS.of(scenario))
     frame = _measure(system, scenario, truth, fixed, targets, notes)
     types: dict[str, Any] = {name: "categorical" if frame[name].dtype.kind == "i" else "continuous" for name in frame}
     if targets:
@@ -79,12 +84,13 @@ def simulate(
     if fixed:
         notes.append(f"Set by intervention: {', '.join(f'{name} = {value:g}' for name, value in fixed.items())}.")
         full = truth.with_hidden_nodes()
-        truth = hide(full.with_edges(edge for edge in full.edges if edge[1] not in fixed), truth.hidden)
+        kept = full.with_edges(edge for edge in full.edges if edge[1] not in fixed)
+        truth = replace(hide(kept, truth.hidden), lags=kept.lags)
 
     own = {} if own_edges is None else {"graph": own_edges, "nodes": list(drawn.nodes)}
     given = {"hidden": list(hidden), "noise_scales": scales, "do": fixed, "perturb": perturb}
     extras = {key: value for key, value in given.items() if value}
-    return Dataset(
+    data = Dataset(
         frame=frame,
         types=types,
         name=f"Simulated: {scenario.graph if named else 'own graph'}, {scenario.mechanism}, seed {scenario.seed}",
@@ -92,6 +98,7 @@ def simulate(
         notes=tuple(notes),
         origin={"scenario": settings | own | extras},
     )
+    return series.with_time_and_units(data, scenario) if scenario.is_series else data
 
 
 def _edge_rows(graph: Any, weighted: bool) -> list[list[Any]]:
@@ -164,6 +171,8 @@ def _measure(
     """The table that an observer gets. Its scales come from the undisturbed system, also under `do`."""
 
     def draw(fixed: Mapping[str, float]) -> pd.DataFrame:
+        if scenario.is_series:
+            return series.draw_series(system, truth, scenario, Stream.ROWS.of(scenario), fixed)
         rows = scenario.rows * (2 if scenario.selection else 1)
         return pd.DataFrame(system.draw(rows, Stream.ROWS.of(scenario), fixed), columns=system.graph.nodes)
 

@@ -20,9 +20,10 @@ MOST_STEPS = 5_000_000
 LEAST_MEMORY = 0.3
 
 
-def check_series(scenario: Scenario, variables: tuple[str, ...], hidden: Sequence[str]) -> None:
+def check_series(scenario: Scenario, variables: tuple[str, ...], hidden: Sequence[str], perturb: Sequence[str]) -> None:
     clashes = [name for name in ("selection", "everyday_columns", "cancelling_paths") if getattr(scenario, name)]
     clashes += ["hidden"] * bool(hidden and scenario.lags)
+    clashes += ["targets"] * bool(scenario.targets or perturb)
     if clashes or scenario.mechanism == "discrete":
         raise InputError(f"A series cannot be combined with {quoted(clashes or ['discrete'])}. Turn one of them off.")
     if (scenario.rows + WARM_UP * scenario.units * bool(scenario.lags)) * len(variables) > MOST_STEPS:

@@ -55,11 +55,13 @@ def simulate_form(workspace: Workspace) -> None:
         "seed": row.number_input("Seed", 0, 2**32 - 1, key="sim seed", **number),
     }
     typed, hidden = _own_edges() if graph == OWN else ("", "")
-    details, violations = st.columns(2)
+    details, violations, series = st.columns(3)
     with details.expander("Density and noise"):
         settings |= options_form(Scenario, "sim", only=_DETAILS, columns=2)
     with violations.expander("Break an assumption"):
         settings |= options_form(Scenario, "sim", only=_VIOLATIONS, columns=2)
+    with series.expander("Time and repeated measures"):
+        settings |= options_form(Scenario, "sim", only=("lags", "trend", "units"), columns=2)
     if row.button("Draw data", key="simulate", type="secondary" if workspace.project.data else "primary"):
         with st.spinner("Simulating"):
             if graph == OWN:
