@@ -90,7 +90,7 @@ def _most_telling(scores: np.ndarray, context: np.ndarray) -> np.ndarray:
     """The columns along which the scores' first four moments change most, each beyond those before it."""
     shapes = orthonormal(np.tanh(scores / 2)[:, None] ** np.arange(1, 5))
     spans = {column: orthonormal(_hats(values).T) for column, values in enumerate(context.T) if np.ptp(values)}
-    watched = []
+    watched: list[int] = []
     while spans and len(watched) < WATCHED:
         shared = {column: span.T @ shapes for column, span in spans.items() if span.size}
         chance = {column: chdtrc(own.size, len(scores) * np.square(own).sum()) for column, own in shared.items()}

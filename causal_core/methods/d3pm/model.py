@@ -193,8 +193,7 @@ class Model:
         straight = regress(design, target, self.tensor([part.columns for part in batch], self.dtype), 0, present)
         # A tied target's intervals do what a bend would.
         may = observed.bounds is None and any(columns)
-        tried = (may_bend(straight, target) & (straight.columns > 0)).nonzero()[:, 0] if may else ()
-        if len(tried):
+        if may and len(tried := (may_bend(straight, target) & (straight.columns > 0)).nonzero()[:, 0]):
             bent = bend(straight[tried], target[tried])
             won = (bent.loss < straight.loss[tried]).nonzero()[:, 0]
             if winners := tried[won].tolist():

@@ -59,7 +59,7 @@ class Targets:
         for target, (column, rows) in enumerate(targets):
             seen = column[rows]
             if (shares := _shares_if_tied(seen)) is not None:
-                ends = np.tile(np.float32([[-OPEN_END], [OPEN_END]]), len(column))
+                ends = np.tile(np.array([[-OPEN_END], [OPEN_END]], np.float32), len(column))
                 ends[:, rows] = ndtri(shares).clip(-OPEN_END, OPEN_END)
                 bounds[target], seen = torch.as_tensor(ends, device=device), ndtri(shares.mean(0))
             scores[target, rows] = standardised(seen)
