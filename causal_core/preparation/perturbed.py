@@ -8,7 +8,7 @@ import numpy as np
 from causal_core.data.dataset import Dataset
 from causal_core.data.design import perturbations
 from causal_core.errors import InputError, quoted
-from causal_core.preparation.adjustment import named_groupings
+from causal_core.preparation.annotations import named_groupings
 
 
 def is_perturbed(data: Dataset) -> bool:

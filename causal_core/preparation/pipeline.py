@@ -11,22 +11,32 @@ import pandas as pd
 
 from causal_core.data.columns import holds_numbers
 from causal_core.data.dataset import DataLike, Dataset, as_dataset
-from causal_core.data.expression import MERGE_RULE, strongest_of_each, tidy_facts
+from causal_core.data.expression import tidy_facts
 from causal_core.data.labels import names_a_sample_fact
 from causal_core.data.limits import MAX_CELLS, check_shape
-from causal_core.data.matrix import column_blocks, column_moments, dense, is_sparse, sparse_frame
-from causal_core.errors import InputError, counted, quoted
+from causal_core.data.matrix import column_blocks, dense, is_sparse, sparse_frame
+from causal_core.errors import InputError, quoted
 from causal_core.graphs.graph import Edge, Graph
 from causal_core.graphs.matching import match_truth
 from causal_core.io.sample_sheet import TableLike, table_name, table_reference
 from causal_core.preparation import selection
-from causal_core.preparation.adjustment import adjust, default_adjustments
+from causal_core.preparation.adjustment import Adjustment
+from causal_core.preparation.annotations import (
+    DEPTH,
+    SEX_FROM_GENES,
+    Y_GENES,
+    explained_shares,
+    groupings,
+    names_the_sex,
+    nuisances,
+    sex_from_genes,
+)
+from causal_core.preparation.choice import Measured, TopGenes, choose_genes
 from causal_core.preparation.joins import add_sample_sheet, add_symbols
 from causal_core.preparation.perturbed import check_adjustments, is_perturbed, target_columns, with_groups_as_conditions
-from causal_core.preparation.scale import Transform, are_scaled, plan_transform, survey
+from causal_core.preparation.regulator_list import among
+from causal_core.preparation.scale import Survey, Transform, plan_transform, survey
 from causal_core.preparation.symbols import default_symbol_column, rename
-
-TopGenes = int | Literal["all"] | None
 
 
 def prepare(
@@ -34,6 +44,7 @@ def prepare(
     *,
     top_genes: TopGenes = None,
     genes: Sequence[str] | str | None = None,
+    regulators: Sequence[str] | str | Literal[False] | None = None,
     symbols: TableLike | Literal[False] | None = None,
     sample_sheet: TableLike | None = None,
     keep: Mapping[str, Any] | None = None,
@@ -42,11 +53,24 @@ def prepare(
     log: bool | None = None,
     drop_unexpressed: bool | None = None,
 ) -> Dataset:
-    """Filter samples, normalise, name and select genes, and adjust for cell type and batch. Each step is a note.
+    """Filter samples, normalise, name and select genes, and adjust for nuisances. Each step is a note.
 
-    None leaves a choice to the data. `genes` are kept by name, beside any `top_genes`. `symbols` is a column of
-    `data.genes` or a table. `keep` maps an annotation to the values to keep. Without any keyword, a table that
-    is not expression data is returned as it is.
+    None leaves a choice to the data. Without any keyword, a table that is not expression data is returned as it is.
+
+    Args:
+        data: Expression data as read.
+        top_genes: How many of the most variable genes to keep, or "all". By default 500, and for human or mouse
+            symbols also the expressed transcription factors.
+        genes: Genes to keep by name, beside any `top_genes`.
+        regulators: The genes that may regulate, or "transcription-factors" for the shipped list. Those that are
+            expressed are kept, and `discover` takes the list from here. False keeps none on that account.
+        symbols: A column of `data.genes`, or a table of IDs and symbols. False keeps the IDs.
+        sample_sheet: A table with a row for each sample.
+        keep: For each annotation, the values whose samples stay.
+        adjust_for: The annotations to take out of every gene, or False. By default the cell type, batch and sex.
+        normalise: Whether to scale the samples to one library size.
+        log: Whether to take logarithms.
+        drop_unexpressed: Whether to drop the genes that are constant or seldom detected.
     """
     data = as_dataset(data)
     options: dict[str, Any] = {
@@ -56,7 +80,8 @@ def prepare(
         "drop_unexpressed": drop_unexpressed,
     }
     options |= {
-        "genes": selection.split_list(genes) if isinstance(genes, str) else _texts(genes),
+        "genes": _names(genes),
+        "regulators": [] if regulators is False else _names(regulators),
         "keep": {name: _texts(values) or [] for name, values in keep.items()} if keep else None,
         "adjust_for": [] if adjust_for is False else _texts(adjust_for),
     }
@@ -72,12 +97,12 @@ def prepare(
     if sample_sheet is not None:
         data = add_sample_sheet(data, sample_sheet)
     data, symbol_column = _with_symbols(data, symbols)
-    prepared, steps, adjusted = _run(data, symbol_column, **options)
+    prepared, done = _run(data, symbol_column, **options)
     for name, table in (("symbols", symbols), ("sample_sheet", sample_sheet)):
         if table is not None:
             options[name] = table is not False and table_reference(table)
-    record = {"options": options, "steps": steps, "adjusted_for": adjusted, "symbols": symbol_column}
-    return replace(prepared, origin={**data.origin, "preparation": record}).with_notes(*steps)
+    record = {"options": options, "symbols": symbol_column, **done}
+    return replace(prepared, origin={**data.origin, "preparation": record}).with_notes(*done["steps"])
 
 
 def _check_top(top_genes: Any) -> TopGenes:
@@ -86,6 +111,10 @@ def _check_top(top_genes: Any) -> TopGenes:
     if top_genes not in (None, "all"):
         raise InputError(f'The number of top genes must be a whole number from 2 up, or "all", not {top_genes}.')
     return "all" if top_genes else None
+
+
+def _names(given: Sequence[str] | str | None) -> list[str] | None:
+    return selection.split_list(given) if isinstance(given, str) else _texts(given)
 
 
 def _texts(values: Any) -> list[str] | None:
@@ -134,20 +163,28 @@ def _run(
     log: bool | None = None,
     adjust_for: list[str] | None = None,
     **choice: Any,
-) -> tuple[Dataset, list[str], list[str]]:
-    """The prepared data, the steps taken, and the annotations that were adjusted for."""
+) -> tuple[Dataset, dict[str, Any]]:
+    """The prepared data, and the record of what was done."""
     assert data.genes is not None
     data, condition_steps = with_groups_as_conditions(data)
     check_adjustments(data, adjust_for or [])
     rows, steps = selection.choose_samples(data.annotations, len(data.frame), keep or {})
-    transform, transform_steps = plan_transform(survey(data.frame), rows, normalise, log)
+    found = survey(data.frame, rows)
+    transform, transform_steps = plan_transform(data.frame, found, rows, normalise, log)
     names, naming_steps = rename(data.genes, symbol_column)
-    kept, choosing_steps = _choose_genes(data.frame, names, transform, target_columns(data), **choice)
-    rows = transform.rows
-    annotations = None if data.annotations is None else data.annotations[rows]
+    annotations, derived_steps = _with_derived(data, names, found, transform)
+    explained = {}
+    if groupings(annotations) and not is_perturbed(data):
+        typical = transform.table(data.frame.iloc[:, found.typical], transform.step)
+        explained = explained_shares(typical, annotations, transform.step)
+    if adjust_for is None:
+        adjust_for = [] if is_perturbed(data) else nuisances(annotations, explained, found.single_cells)
+    adjustment, rows = Adjustment(annotations, adjust_for), transform.rows
+    measured = Measured.of(data.frame, names, found, transform, adjustment if adjust_for else None)
+    kept, choosing_steps = choose_genes(measured, int(rows.sum()), target_columns(data), **choice)
     labels = {"index": data.frame.index[rows], "columns": names[kept]}
-    steps += [*transform_steps, *naming_steps, *choosing_steps, *condition_steps]
-    adjust_for = adjust_for or [] if is_perturbed(data) else adjust_for
+    steps += [*transform_steps, *naming_steps, *derived_steps, *choosing_steps, *condition_steps]
+    steps += adjustment.notes(explained)
     blocks = transform.blocks(data.frame.iloc[:, kept])
     if is_perturbed(data) and not adjust_for and is_sparse(data.frame) and rows.sum() * len(kept) > MAX_CELLS / 10:
         # A screen is compared group by group, which needs no dense table.
@@ -158,8 +195,7 @@ def _run(
     else:
         check_shape(int(rows.sum()), len(kept))
         values = dense(blocks, (int(rows.sum()), len(kept)))
-        adjust_for = default_adjustments(annotations, values) if adjust_for is None else adjust_for
-        steps += adjust(values, annotations, adjust_for)
+        adjustment.apply(values)
         frame, as_read = (pd.DataFrame(each, **labels, copy=False) for each in (values, _as_read(data, rows, kept)))
 
     changed = transform.log or transform.factors is not None or adjust_for or data.untransformed is not None
@@ -174,48 +210,25 @@ def _run(
         untransformed=as_read if changed else None,
         truth=data.truth and _restrict(data.truth, dict(zip(data.frame.columns, names, strict=True)), names[kept]),
     )
-    return prepared, steps, adjust_for or []
+    return prepared, {"steps": steps, "adjusted_for": adjustment.names, "explained": explained, "counts": found.counts}
 
 
-def _choose_genes(
-    frame: pd.DataFrame,
-    names: pd.Index,
-    transform: Transform,
-    targets: np.ndarray,
-    *,
-    top_genes: TopGenes = None,
-    genes: list[str] | None = None,
-    drop_unexpressed: bool = True,
-) -> tuple[np.ndarray, list[str]]:
-    """The positions of the genes that stay."""
-    samples, steps = int(transform.rows.sum()), []
-    moments = column_moments(transform.blocks(frame))
-    candidates = np.isin(np.arange(len(names)), strongest_of_each(names, moments.mean))
-    if not candidates.all():
-        merged = counted(names[~candidates].nunique(), "gene")
-        steps.append(f"Merged the probes of {merged} by keeping {MERGE_RULE}, which leaves {candidates.sum():,} genes.")
-    chosen = np.zeros(len(names), bool)
-    if genes:
-        listed, listing_steps = selection.listed_genes(names, frame.columns, genes)
-        chosen, steps = listed & candidates, steps + listing_steps
-        if top_genes is None:
-            return np.flatnonzero(chosen), steps
-    if drop_unexpressed:
-        candidates, dropping_steps = selection.expressed(moments, samples, candidates)
-        steps += dropping_steps
-    top = len(names) if top_genes == "all" else top_genes or selection.DEFAULT_TOP_GENES
-    if top < candidates.sum() and are_scaled(moments, samples):
-        problem = "The genes are already scaled, so their variance says nothing"
-        if top_genes is not None:
-            raise InputError(f"{problem}. Use unscaled values, list the genes to keep, or keep all.")
-        steps.append(f"{problem}. Kept them all.")
-    elif top < candidates.sum():
-        steps.append(f"Kept the {top:,} most variable of {candidates.sum():,} genes.")
-        variable = selection.most_variable(names, moments.variance, candidates, top)
-        if (spared := candidates & targets & ~variable).any():
-            steps.append(f"Also kept {counted(int(spared.sum()), 'perturbed gene')}.")
-        candidates = variable | spared
-    return np.flatnonzero(chosen | candidates), steps
+def _with_derived(
+    data: Dataset, names: pd.Index, found: Survey, transform: Transform
+) -> tuple[pd.DataFrame | None, list[str]]:
+    """The annotations of the samples that stay, with a cell's depth or a sample's sex where the genes give it."""
+    rows, steps = transform.rows, []
+    annotations = pd.DataFrame(index=data.frame.index[rows]) if data.annotations is None else data.annotations[rows]
+    if found.single_cells and transform.factors is not None:
+        annotations = annotations.assign(**{DEPTH: np.median(found.totals[found.totals > 0]) / transform.factors})
+    elif not found.single_cells and not names_the_sex(annotations) and transform.log == found.unlogged:
+        y_genes = among(names, Y_GENES) & (found.detected > 0)
+        if (sex := sex_from_genes(transform.table(data.frame.loc[:, y_genes]))) is not None:
+            annotations = annotations.assign(**{SEX_FROM_GENES: sex})
+            steps.append(
+                f"Read each sample's sex from its Y genes: {(sex == 'male').sum():,} of {len(sex):,} are male."
+            )
+    return annotations if annotations.shape[1] else None, steps
 
 
 def _side_by_side(blocks: Iterable[Any]) -> Any:

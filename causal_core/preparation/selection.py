@@ -6,31 +6,19 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from causal_core.data.columns import as_text
 from causal_core.data.matrix import Moments
 from causal_core.errors import InputError, counted, quoted
 from causal_core.names import match_names
+from causal_core.preparation.annotations import find_annotation, levels
 
 DEFAULT_TOP_GENES = 500
 LEAST_EXPRESSED_SHARE = 0.01
+GENES_PER_BIN, MOST_BINS = 50, 40
 
 
 def split_list(text: str) -> list[str]:
     """The entries of a pasted list, however it is separated."""
     return list(dict.fromkeys(filter(None, (entry.strip("\"'") for entry in re.split(r"[\s,;]+", text)))))
-
-
-def levels(column: pd.Series) -> pd.Series:
-    """An annotation's values as text, with 2.0 as "2" and a gap as ""."""
-    return as_text(column).str.removesuffix(".0") if column.dtype.kind == "f" else as_text(column)
-
-
-def find_annotation(annotations: pd.DataFrame | None, name: str) -> pd.Series:
-    if annotations is None:
-        raise InputError(f'The samples have no annotations, so none is called "{name}". Add a sample sheet.')
-    if not (found := match_names([name], list(annotations.columns))):
-        raise InputError(f'The samples have no annotation "{name}". Choose from {quoted(annotations.columns, 12)}.')
-    return annotations[found[name]]
 
 
 def choose_samples(
@@ -54,7 +42,13 @@ def choose_samples(
 
 def unmatched_note(entries: Iterable[str], found: Mapping[str, str], what: str) -> list[str]:
     missing = [entry for entry in entries if entry not in found]
-    return [f"Of the listed {what}, {len(missing):,} matched nothing: {quoted(missing, 100)}."] if missing else []
+    return (
+        [
+            f"Of the listed {what}, {len(missing):,} matched nothing: {quoted(missing, 100 if len(missing) <= 100 else 10)}."
+        ]
+        if missing
+        else []
+    )
 
 
 def expressed(moments: Moments, samples: int, candidates: np.ndarray) -> tuple[np.ndarray, list[str]]:
@@ -81,6 +75,14 @@ def listed_genes(names: pd.Index, ids: pd.Index, wanted: Sequence[str]) -> tuple
         )
     steps = [f"Kept {counted(len(set(found.values())), 'listed gene')}.", *unmatched_note(wanted, found, "genes")]
     return names.isin(found.values()), steps
+
+
+def beyond_trend(mean: np.ndarray, variance: np.ndarray, candidates: np.ndarray) -> np.ndarray:
+    """Each variance over the median of those candidates that have about the same mean."""
+    by_mean = np.flatnonzero(candidates)[np.argsort(mean[candidates], kind="stable")]
+    bins = np.array_split(by_mean, np.clip(len(by_mean) // GENES_PER_BIN, 1, MOST_BINS))
+    centres, usual = ([np.median(each[genes]) for genes in bins] for each in (mean, variance))
+    return np.asarray(variance / np.maximum(np.interp(mean, centres, usual), 1e-12))
 
 
 def most_variable(names: pd.Index, variance: np.ndarray, candidates: np.ndarray, top: int) -> np.ndarray:

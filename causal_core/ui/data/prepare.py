@@ -7,8 +7,8 @@ import streamlit as st
 
 from causal_core.data.dataset import Dataset
 from causal_core.io.text import Upload
-from causal_core.preparation.adjustment import groupings
-from causal_core.preparation.selection import DEFAULT_TOP_GENES, find_annotation, levels, split_list
+from causal_core.preparation.annotations import find_annotation, groupings, levels
+from causal_core.preparation.selection import DEFAULT_TOP_GENES, split_list
 from causal_core.project.revisions import attach, prepare_again, table_as_read
 from causal_core.ui.components import require_data, shown_errors
 from causal_core.ui.data.opening import take_file
