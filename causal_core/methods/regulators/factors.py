@@ -1,0 +1,113 @@
+"""Three kinds of hidden factor in expression data, each told from a regulator's targets in its own way.
+
+Every function takes samples × genes, standardised, and gives samples × factors.
+"""
+
+import numpy as np
+
+from causal_core.stats.factors import leading_components, varimax
+from causal_core.stats.transforms import standardised, thinned, unit_length
+
+MOST_ROWS = 2000
+FEWEST_IN_A_STATE = 12
+MOST_SPLITS = 20
+VALLEY = 0.4
+"""Two states are apart if the density between them falls to this share of the lower peak."""
+FEWEST_MARKERS = 10
+TIGHT = 0.7
+"""The share of a marker's variance that its tissue explains."""
+BROAD = 0.55
+"""The share of the genes that a batch touches. In simulated networks the largest cascade reached 0.45."""
+
+
+def states(z: np.ndarray) -> np.ndarray:
+    """Groups of samples with a gap between them, such as unlabelled cell types or strong batches.
+
+    Each factor is one split: 1 on one side, -1 on the other, and 0 for the samples that an earlier split set apart.
+    """
+    splits, waiting = [z[:, :0]], [np.arange(len(z))]
+    while waiting and len(splits) <= MOST_SPLITS:
+        rows = waiting.pop(0)
+        if len(rows) >= 4 * FEWEST_IN_A_STATE and (side := _split(z[rows])) is not None:
+            splits.append(np.zeros((len(z), 1)))
+            splits[-1][rows, 0] = np.where(side, 1, -1)
+            waiting += [rows[side], rows[~side]]
+    return np.hstack(splits)
+
+
+def _split(z: np.ndarray) -> np.ndarray | None:
+    """A mask of the smaller side of the clearest gap."""
+    z = standardised(standardised(z).clip(-4, 4))
+    scores = _scores(z)
+    best, clearest = None, 3.0
+    for start in scores.T:
+        side = start > _best_cut(start)
+        for _ in range(4):
+            centres = scores[side].mean(0), scores[~side].mean(0)
+            within = scores - np.where(side[:, None], *centres)
+            # Fisher's direction, which other groups and regulons do not blur.
+            line = scores @ np.linalg.solve(within.T @ within + 1e-6 * np.eye(len(scores.T)), np.subtract(*centres))
+            side = line > _best_cut(line)
+        if min(side.sum(), (~side).sum()) >= FEWEST_IN_A_STATE and (gap := _gap(line, side)) > clearest:
+            shifted = np.abs(unit_length(1.0 * side) @ z) > 4
+            best, clearest = (side, gap) if shifted.sum() >= FEWEST_MARKERS else (best, clearest)
+    return best if best is None or best.mean() < 0.5 else ~best
+
+
+def _best_cut(line: np.ndarray) -> float:
+    """That of 2-means."""
+    ordered, below = np.sort(line - line.mean()), np.arange(1, len(line))
+    at = (np.cumsum(ordered)[:-1] ** 2 / (below * (len(line) - below))).argmax()
+    return float(ordered[at : at + 2].mean() + line.mean())
+
+
+def _gap(line: np.ndarray, side: np.ndarray) -> float:
+    """The z-score of the valley between the two sides' peaks, or 0 if it is shallow."""
+    low, high = np.median(line[~side]), np.median(line[side])
+    near = (np.abs(line[:, None] - np.linspace(low, high, 7)) < (high - low) / 6).sum(0)
+    peak, valley = min(near[0], near[-1]), near[2:5].min()
+    return float((peak - valley) / np.sqrt(peak + valley + 1)) if valley < VALLEY * peak else 0.0
+
+
+def _scores(z: np.ndarray) -> np.ndarray:
+    """The principal components that stand above the noise, turned so that each has its own genes."""
+    some = unit_length(thinned(z, MOST_ROWS))
+    loadings = some.T @ leading_components(some)
+    if not loadings.size:
+        return z[:, :0]
+    return standardised(z @ (loadings / np.square(loadings).sum(0)) @ varimax(loadings))
+
+
+def tissues(z: np.ndarray, is_regulator: np.ndarray) -> np.ndarray:
+    """Sets of markers that rise together almost in step, as those of a contaminating tissue do.
+
+    A set is a regulon instead if a listed regulator leads it, or if one gene explains it as well as their mean does.
+    """
+    found, taken = [z[:, :0]], np.zeros(z.shape[1], bool)
+    for score in _scores(z).T:
+        score = score * np.sign(((score @ z) ** 5).sum())
+        for count in (2 * FEWEST_MARKERS, FEWEST_MARKERS, FEWEST_MARKERS, 2 * FEWEST_MARKERS):
+            order = np.argsort(-(score @ z))
+            score = standardised(z[:, order[:count]].mean(1))
+        fit = score @ z / len(z)
+        markers, against, leader = fit > TIGHT**0.5, fit < -(TIGHT**0.5), fit.argmax()
+        if markers.sum() < FEWEST_MARKERS or against.sum() > 0.1 * markers.sum() or taken[markers].mean() > 0.5:
+            continue
+        left_by_leader = 1 - np.square(z[:, leader] @ z[:, markers] / len(z))
+        if not is_regulator[leader] and np.median((1 - fit[markers] ** 2) / left_by_leader.clip(1e-9)) < 0.95:
+            found.append(score[:, None])
+            taken |= markers
+    return np.hstack(found)
+
+
+def faint_batches(z: np.ndarray) -> np.ndarray:
+    """Factors of single cells that touch most genes, however little. No one noisy gene could stand in for them."""
+    z = standardised(z.clip(-4, 4))
+    scores, rows = _scores(z), len(z)
+    loadings = z.T @ scores / rows
+    # Each gene is tested against a score that it has no part in.
+    weights = np.linalg.pinv(loadings).T
+    t = (loadings - weights * (1 - np.square(loadings).sum(1, keepdims=True))) * np.sqrt(rows)
+    touched = 1 - 2 * (np.abs(t) < 0.674).mean(0)
+    has_two_heaps = (scores**4).mean(0) - 3 < -max(0.6, 4 * np.sqrt(24 / rows))
+    return np.asarray(scores[:, touched > np.where(has_two_heaps, BROAD / 2, BROAD)])
