@@ -26,6 +26,7 @@ def discover(
     seed: inputs.Seed = 0,
     device: inputs.Device = "auto",
     knowledge: Annotated[Path | None, typer.Option(help="A Tetrad knowledge file.")] = None,
+    prior: Annotated[Path | None, typer.Option(help="A known gene network, such as TRRUST, as evidence.")] = None,
     fixed_first: Annotated[bool, typer.Option(help="Let nothing cause columns such as age, sex and genotype.")] = True,
     truth: Annotated[Path | None, typer.Option(help="A true graph to count the errors against.")] = None,
     out: Annotated[
@@ -43,16 +44,18 @@ def discover(
     """Learn a causal graph, and print its edges as CSV."""
     from causal_core.graphs.matching import match_truth
 
-    check_outputs([out, ranking, project], [file, knowledge, truth])
+    check_outputs([out, ranking, project], [file, knowledge, prior, truth])
     if out and not stability:
         from causal_core.drawing.exports import check_ending
 
         check_ending(out.suffix.lower())
-    data = inputs.read_and_prepare(file, example, flags)
+    data = inputs.read_and_prepare(file, example, flags, options.get("regulators"))
     if truth:
         data = replace(data, truth=match_truth(cc.read_graph(truth), data.frame.columns))
     known = cc.read_knowledge(knowledge) if knowledge else None
     settings = {"seed": seed, "device": device, "knowledge": known, "fixed_first": fixed_first, **options}
+    network = cc.read_graph(prior) if prior else None
+    settings |= {"prior": network} if network else {}
     with progress_report() as progress:
         if stability:
             table = cc.stability(data, method, resamples=stability, scheduler=scheduler, progress=progress, **settings)
@@ -73,20 +76,24 @@ def discover(
     _write_result(data, result, out, ranking)
     if project:
         work = cc.Project(data=data, knowledge=known)
-        work.current.fixed_first = fixed_first
+        work.current.fixed_first, work.current.prior = fixed_first, network
         work.add_run(result)
         cc.save_project(work, project)
 
 
 def _write_result(data: "cc.Dataset", result: "cc.Result", out: Path | None, ranking: Path | None) -> None:
-    if out:
+    from causal_core.methods.regulators.network import with_known
+
+    if out and "prior" in result.details and out.suffix.lower() in (".csv", ".tsv"):
+        write_table(with_known(result.edges, result), out)
+    elif out:
         from causal_core.drawing.exports import export_bytes
         from causal_core.drawing.review import Review
         from causal_core.io.export import write_atomically
 
         write_atomically(out, export_bytes(out.suffix.lower(), Review(result, data)))
     else:
-        write_table(result.edges, None)
+        write_table(with_known(result.edges, result), None)
     if ranking:
         write_table(result.ranking, ranking)
 

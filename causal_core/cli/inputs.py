@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -47,7 +47,7 @@ class Preparing:
     symbols: str | None = option(None, "A column, or a table such as a GPL file, that maps IDs to gene symbols.")
     sample_sheet: str | None = option(None, "A table of sample annotations, joined by name.")
     keep: tuple[str, ...] = option((), "Keep only the samples with ANNOTATION=VALUE.")
-    adjust_for: tuple[str, ...] = option((), 'Centre each gene within these annotations, or "none".')
+    adjust_for: tuple[str, ...] = option((), 'Take these annotations out of each gene, or "none".')
     normalise: bool | None = option(None, "Scale counts to one library size.")
     log: bool | None = option(None, "Take logarithms.")
     drop_unexpressed: bool | None = option(None, "Leave out the genes that few samples express.")
@@ -82,7 +82,17 @@ def read(file: Path | None, example: str | None, flags: Flags) -> Dataset:
     return retype(data, reading["types"]) if file is None and "types" in reading else data
 
 
-def read_and_prepare(file: Path | None, example: str | None, flags: Flags) -> Dataset:
+def read_and_prepare(
+    file: Path | None, example: str | None, flags: Flags, regulators: tuple[str, ...] | None = None
+) -> Dataset:
+    data, steps = read_with_steps(file, example, flags)
+    prepared: Dataset = cc.prepare(data, **steps, regulators=regulators if data.is_expression else None)
+    say(prepared.notes)
+    return prepared
+
+
+def read_with_steps(file: Path | None, example: str | None, flags: Flags) -> tuple[Dataset, dict[str, Any]]:
+    """The data as read, and the keywords of `prepare` that the flags stand for."""
     steps = {
         described.name: flags[described.name] for described in describe_options(Preparing) if described.name in flags
     }
@@ -96,6 +106,4 @@ def read_and_prepare(file: Path | None, example: str | None, flags: Flags) -> Da
         steps["keep"] = keep
     if steps.get("adjust_for") == ("none",):
         steps["adjust_for"] = []
-    data: Dataset = cc.prepare(read(file, example, flags), **steps)
-    say(data.notes)
-    return data
+    return read(file, example, flags), steps

@@ -70,7 +70,7 @@ def stability_tasks(
 ) -> list[Callable[[], Drawn]]:
     """The reruns, for any executor. Hand their results to `tally`."""
     dataset = as_dataset(data)
-    check_request(dataset, method, seed, knowledge, options)
+    check_request(dataset, method, seed, knowledge, {name: each for name, each in options.items() if name != "prior"})
     if not isinstance(resamples, Integral) or not 2 <= resamples <= MOST_RESAMPLES:
         raise InputError(f"The number of resamples must be from 2 to {MOST_RESAMPLES:,}, not {resamples}.")
     if len(dataset.frame) < FEWEST_ROWS:

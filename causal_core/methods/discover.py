@@ -1,5 +1,7 @@
 """The one path from a table to a graph."""
 
+from __future__ import annotations
+
 import time
 from dataclasses import replace
 from functools import partial
@@ -15,12 +17,14 @@ from causal_core.data.dataset import DataLike, Dataset, as_dataset
 from causal_core.data.environments import Environments
 from causal_core.errors import InputError
 from causal_core.graphs.fixed_columns import as_lines, fixed_columns, fixed_notes, put_first, still_fixed
+from causal_core.graphs.graph import GraphLike
 from causal_core.graphs.knowledge import Knowledge
 from causal_core.graphs.result import Result
 from causal_core.jobs.progress import OnProgress, ignore_progress
 from causal_core.methods.auto.suitability import objection
 from causal_core.methods.protocol import Estimate, Problem
 from causal_core.methods.registry import Method, find_method
+from causal_core.methods.regulators.request import Ranker, with_prepared_regulators
 from causal_core.methods.screening import screen
 from causal_core.methods.screening.confirming import confirm_edges
 from causal_core.methods.settle import settle
@@ -42,6 +46,7 @@ def discover(
     *,
     seed: int = 0,
     knowledge: Knowledge | None = None,
+    prior: GraphLike | None = None,
     fixed_first: bool = True,
     device: str = "auto",
     progress: OnProgress | None = None,
@@ -54,6 +59,7 @@ def discover(
         method: "auto", "d3pm", "paire", "order", "regulators", "pc" or "ges".
         seed: The same seed gives the same result on the same device.
         knowledge: What came first, and the edges that are forbidden or required.
+        prior: A known gene network, such as TRRUST, as evidence and not as a rule. For "auto" and "regulators".
         fixed_first: Whether columns such as age, sex, race and genotype come first. `knowledge` overrules it.
         device: "auto", "cuda", "mps" or "cpu", for the methods that run a network.
         progress: Is called now and then with an object that has `fraction` and `message`.
@@ -61,6 +67,8 @@ def discover(
     """
     dataset = as_dataset(data)
     entry, knowledge, options = check_request(dataset, method, seed, knowledge, options)
+    options = with_prepared_regulators(dataset, entry, options)
+    ranker = Ranker.of(dataset, entry, options, prior)
     fixed = fixed_variables(dataset, knowledge) if fixed_first else []
     knowledge = put_first(fixed, dataset.variables, knowledge)
     started, progress = time.perf_counter(), progress or ignore_progress
@@ -69,11 +77,11 @@ def discover(
     if environments and entry.name in ("auto", "regulators") and resolve_name(IS_SCREEN)(dataset, environments):
         estimate = resolve_name(RANK_SCREEN)(dataset, environments, knowledge, options, progress)
     else:
-        problem, screening_notes = screen(dataset, int(seed), keep_tails=entry.handles_tails)
+        problem, screening_notes = screen(dataset, int(seed), keep_tails=entry.handles_tails or bool(ranker))
         notes += screening_notes
         forbidden, required = knowledge.masks(problem.names) if knowledge else (None, None)
         problem = replace(problem, forbidden=forbidden, required=required, device=device, progress=progress)
-        estimate, problem = _search(problem, entry, options, environments, fixed)
+        estimate, problem = _search(problem, entry, options, environments, fixed, ranker)
     nodes = tuple(name for name in dataset.frame if dataset.types[name] not in DESIGN_TYPES)
     edges, settling_notes = settle(estimate.edges, nodes, knowledge)
     result = Result(
@@ -83,7 +91,7 @@ def discover(
         method=entry.name,
         hidden=estimate.hidden,
         chosen=estimate.chosen,
-        notes=(*fixed_notes(fixed), *notes, *estimate.notes, *settling_notes),
+        notes=(*fixed_notes(fixed), *notes, *estimate.notes, *(() if ranker else settling_notes)),
         options=options,
         knowledge=knowledge,
         fixed=tuple(fixed),
@@ -96,12 +104,19 @@ def discover(
 
 
 def _search(
-    problem: Problem, entry: Method, options: dict[str, Any], environments: Environments | None, fixed: list[str]
+    problem: Problem,
+    entry: Method,
+    options: dict[str, Any],
+    environments: Environments | None,
+    fixed: list[str],
+    ranker: Ranker | None,
 ) -> tuple[Estimate, Problem]:
     """The method and the steps that all share. The problem comes back as the method saw it."""
     settings = entry.options_class(**options)
 
     def run(problem: Problem) -> Estimate:
+        if ranker:  # It seeks hidden factors in its own way.
+            return confirm_edges(problem, ranker(problem))
         method = partial(resolve_name(entry.run), options=settings)
         seeks = getattr(settings, "find_hidden", False)
         return confirm_edges(problem, resolve_name(WITH_HIDDEN)(method, problem) if seeks else method(problem))

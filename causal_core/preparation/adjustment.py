@@ -72,8 +72,8 @@ class Adjustment:
         if left:
             shares = ", ".join(f'"{name}" ({explained[name]:.0%})' for name in left[:5])
             notes.append(
-                f"Left in, with the share of a gene's variance that each explains: {shares}. Genes that respond to a "
-                "treatment together can be joined for that reason. Adjust for it to compare only within its groups."
+                f"Left in, with the share of a gene's variance that each explains: {shares}. Genes that differ "
+                "between its groups can be joined for that reason. Adjust for it to compare only within them."
             )
         return notes
 

@@ -210,7 +210,12 @@ def _run(
         untransformed=as_read if changed else None,
         truth=data.truth and _restrict(data.truth, dict(zip(data.frame.columns, names, strict=True)), names[kept]),
     )
-    return prepared, {"steps": steps, "adjusted_for": adjustment.names, "explained": explained, "counts": found.counts}
+    return prepared, {
+        "steps": steps,
+        "adjusted_for": adjustment.names,
+        "explained": explained,
+        "counts": bool(found.counts),
+    }
 
 
 def _with_derived(

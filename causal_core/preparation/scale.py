@@ -13,7 +13,7 @@ from causal_core.stats.transforms import thinned
 LARGEST_LOGGED_VALUE = 50
 """No measurement reaches 2 to this power, so values beyond it have not been logged."""
 WHOLE_SHARE = 0.25
-"""RSEM and Salmon give decimals only to genes that share reads. Values with one decimal are whole a tenth of the time."""
+"""RSEM and Salmon give decimals only to genes that share reads. Of values with one decimal, a tenth are whole."""
 READS_BEYOND_RATES = 2e6
 """TPM, CPM and FPKM add up to a million at most, so a larger total is one of reads."""
 GENOME_WIDE = 200
@@ -124,9 +124,10 @@ def plan_transform(
     frame: pd.DataFrame, found: Survey, rows: np.ndarray, normalise: bool | None, log: bool | None
 ) -> tuple[Transform, list[str]]:
     """None means: as suits the values."""
-    if (normalise or log) and found.smallest < 0:
-        what = "library size. Turn normalising" if normalise else "logarithm. Turn the log"
-        raise InputError(f"Values go down to {found.smallest:g}, and have no {what} off.")
+    if normalise and found.smallest < 0:
+        raise InputError("Only counts and other amounts from 0 up have a library size. Turn normalising off.")
+    if log and found.smallest < 0:
+        raise InputError(f"Values go down to {found.smallest:g}, and have no logarithm. Turn the log off.")
     transform, steps = Transform(rows=rows, factors=None, log=False), []
     typical = frame.iloc[:, found.typical]
     uneven = found.unlogged and frame.shape[1] >= GENOME_WIDE and found.totals.std() > 0.01 * found.totals.mean()

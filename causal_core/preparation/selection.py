@@ -42,13 +42,8 @@ def choose_samples(
 
 def unmatched_note(entries: Iterable[str], found: Mapping[str, str], what: str) -> list[str]:
     missing = [entry for entry in entries if entry not in found]
-    return (
-        [
-            f"Of the listed {what}, {len(missing):,} matched nothing: {quoted(missing, 100 if len(missing) <= 100 else 10)}."
-        ]
-        if missing
-        else []
-    )
+    named = quoted(missing, 100 if len(missing) <= 100 else 10)
+    return [f"Of the listed {what}, {len(missing):,} matched nothing: {named}."] if missing else []
 
 
 def expressed(moments: Moments, samples: int, candidates: np.ndarray) -> tuple[np.ndarray, list[str]]:

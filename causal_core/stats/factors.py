@@ -42,7 +42,7 @@ def broad_factors(values: np.ndarray) -> np.ndarray:
 
 def _broadest(z: np.ndarray) -> np.ndarray:
     """The weights (columns × factors) that estimate the broadest factors. Until those are gone, others are blurred."""
-    factors = _leading_components(z)
+    factors = leading_components(z)
     if not factors.size:
         return z.T[:, :0]
     by_loading = np.argsort(np.square(z.T @ factors).sum(1).round(9), kind="stable")
@@ -53,7 +53,7 @@ def _broadest(z: np.ndarray) -> np.ndarray:
             return weights
         factors = np.linalg.qr(z @ weights)[0]
     if shares.max() < MOST_HUB_SHARE:
-        curves = _hub_curves(z, _leading_components(z))
+        curves = _hub_curves(z, leading_components(z))
         unbent = unit_length(residual(z, curves)), np.linalg.qr(residual(factors, curves))[0]
         if _weigh(*unbent, thinned(by_loading, 3 * FIRST_PROBES))[1].max() < BROAD_SHARE:
             return z.T[:, :0]
@@ -64,11 +64,11 @@ def _weigh(z: np.ndarray, factors: np.ndarray, probes: np.ndarray) -> tuple[np.n
     """The weights that estimate the factors anew, and the share of the probes that need each."""
     filters, slopes, t = _probe(z, factors, probes)
     # A blend of narrow factors looks broad, so they are first told apart.
-    turn = _varimax(t / np.sqrt(CLEAR_T**2 + np.square(t).sum(1, keepdims=True)))
+    turn = varimax(t / np.sqrt(CLEAR_T**2 + np.square(t).sum(1, keepdims=True)))
     return filters @ slopes @ turn, (np.square(t @ turn) > max(CLEAR_T**2, CLEAR_SHARE * len(z))).mean(0)
 
 
-def _leading_components(z: np.ndarray) -> np.ndarray:
+def leading_components(z: np.ndarray) -> np.ndarray:
     """Those beyond the Marchenko–Pastur edge, which independent columns do not pass."""
     rows, columns = z.shape
     gram = z @ z.T if rows <= columns else z.T @ z
@@ -78,7 +78,7 @@ def _leading_components(z: np.ndarray) -> np.ndarray:
     return vectors if rows <= columns else unit_length(z @ vectors)
 
 
-def _varimax(loadings: np.ndarray) -> np.ndarray:
+def varimax(loadings: np.ndarray) -> np.ndarray:
     """The rotation under which each factor has few large loadings (Kaiser 1958)."""
     turn = np.linalg.svd(loadings, full_matrices=False)[2].T
     for _ in range(50):

@@ -19,6 +19,7 @@ from causal_core.methods.perturbations.movement import has_moved
 from causal_core.methods.perturbations.responses import Responses, has_few_rows, measure_responses
 from causal_core.methods.protocol import RANKED_PAIRS_LIMIT, Estimate
 from causal_core.names import match_names
+from causal_core.preparation.regulator_list import expanded
 
 FEWEST_GENES, FEWEST_TARGETS = 50, 3
 MOST_CELLS_FOR_A_SEARCH = 20_000_000
@@ -83,7 +84,7 @@ def rank_screen(
 
 
 def _may_regulate(targets: list[str], regulators: tuple[str, ...] | None) -> np.ndarray:
-    found = list(match_names(regulators, targets).values()) if regulators else targets
+    found = list(match_names(expanded(regulators), targets).values()) if regulators else targets
     if not found:
         raise InputError(f"None of the listed regulators was perturbed. The targets are {quoted(targets)}.")
     return np.isin(targets, found)

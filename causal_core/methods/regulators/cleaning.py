@@ -10,17 +10,18 @@ from causal_core.errors import counted, listed
 from causal_core.graphs.result import hidden_table
 from causal_core.methods.protocol import Problem
 from causal_core.methods.regulators import factors
-from causal_core.stats.factors import broad_factors
+from causal_core.methods.regulators.study import Study
 from causal_core.stats.regression import least_squares, residual
 from causal_core.stats.transforms import standardised, thinned, unit_length
 
 FEWEST_GENES = 50
-MOST_PROBES = 1000
+MOST_PROBES = 1500
 """The factors are sought among this many genes, and then taken out of all."""
 ROWS_PER_SLOPE = 10
-"""What a stratum needs for slopes of its own, and the whole study for each broad factor."""
+"""What a stratum needs for each slope of its own."""
 POOLED_SHARE = 0.25
 """Of a gene's variance in a stratum. It keeps a stray count from looking large where the gene is off."""
+ROWS_PER_TISSUE = 5
 MOST_LINKS = 20
 
 
@@ -61,13 +62,13 @@ class Cleaned:
         ]
 
 
-def clean(problem: Problem, is_listed: np.ndarray, find_hidden: bool = True) -> Cleaned:
+def clean(problem: Problem, study: Study | None, is_listed: np.ndarray, find_hidden: bool = True) -> Cleaned:
     """`is_listed` is a mask of the genes that the user named as regulators."""
     values, none, genes = problem.values, problem.values[:, :0], len(problem.names)
     tissue = np.zeros(genes, int)
-    if problem.study is None:
+    if study is None:
         return Cleaned(values=values, spent=none, factors=none, loadings=np.zeros((genes, 0)), tissue=tissue)
-    study, probes = problem.study.in_rows(problem.rows), thinned(np.arange(genes), MOST_PROBES)
+    study, probes = study.in_rows(problem.rows), thinned(np.arange(genes), MOST_PROBES)
     kept, seeks = orth(study.kept), find_hidden and genes >= FEWEST_GENES
     strata = study.strata if study.single_cells else np.zeros(len(values), int)
     slopes = none if study.depth is None else standardised(standardised(study.depth)[:, None] ** [1, 2])
@@ -76,6 +77,7 @@ def clean(problem: Problem, is_listed: np.ndarray, find_hidden: bool = True) -> 
     if seeks and not study.single_cells:
         tissues = factors.tissues(standardised(values[:, probes]), is_listed[probes])
         tissues = tissues[:, np.square(kept.T @ tissues).sum(0) < len(values) / 2]  # The rest are responses.
+        tissues = tissues[:, : len(values) // ROWS_PER_TISSUE]
     for number, score in enumerate(tissues.T, 1):
         tissue[unit_length(score) @ unit_length(values) > factors.TIGHT**0.5] = number
     if tissues.size:
@@ -85,8 +87,7 @@ def clean(problem: Problem, is_listed: np.ndarray, find_hidden: bool = True) -> 
         states = factors.states(standardised(z))
         strata = np.unique(np.column_stack([strata, states]), axis=0, return_inverse=True)[1]
         z = standardised(_within(z, strata, slopes, study.single_cells))
-        most = len(values) // ROWS_PER_SLOPE
-        broad = factors.faint_batches(z) if study.single_cells else broad_factors(z, most)
+        broad = factors.batches(z, study.single_cells)
 
     if study.single_cells or states.size or broad.size or slopes.size:
         rest = _beside(values, kept)
@@ -98,10 +99,14 @@ def clean(problem: Problem, is_listed: np.ndarray, find_hidden: bool = True) -> 
         values=values,
         spent=axes[:, sizes > 1e-6],
         factors=found,
-        loadings=unit_length(problem.values).T @ unit_length(found) if found.size else np.zeros((genes, 0)),
+        loadings=_loadings(problem.values, found, kept) if found.size else np.zeros((genes, 0)),
         tissue=tissue,
         single_cells=study.single_cells,
     )
+
+
+def _loadings(values: np.ndarray, factors: np.ndarray, kept: np.ndarray) -> np.ndarray:
+    return np.asarray(unit_length(_beside(values, kept)).T @ unit_length(_beside(factors, kept)))
 
 
 def _beside(values: np.ndarray, basis: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ Every function takes samples × genes, standardised, and gives samples × factor
 
 import numpy as np
 
-from causal_core.stats.factors import leading_components, varimax
+from causal_core.stats.factors import broad_factors, leading_components, varimax
 from causal_core.stats.transforms import standardised, thinned, unit_length
 
 MOST_ROWS = 2000
@@ -16,8 +16,10 @@ VALLEY = 0.4
 FEWEST_MARKERS = 10
 TIGHT = 0.7
 """The share of a marker's variance that its tissue explains."""
-BROAD = 0.55
-"""The share of the genes that a batch touches. In simulated networks the largest cascade reached 0.45."""
+DENSE = 0.6
+"""The share of the genes that a batch touches. Gaussian shifts give 0.74, and a large regulon stays below."""
+LEAD = 0.7
+"""A gene leads a factor if it leaves this share of what the third best gene leaves."""
 
 
 def states(z: np.ndarray) -> np.ndarray:
@@ -81,33 +83,46 @@ def _scores(z: np.ndarray) -> np.ndarray:
 def tissues(z: np.ndarray, is_regulator: np.ndarray) -> np.ndarray:
     """Sets of markers that rise together almost in step, as those of a contaminating tissue do.
 
-    A set is a regulon instead if a listed regulator leads it, or if one gene explains it as well as their mean does.
+    A set is a regulon instead if a listed regulator fits it best, or one gene far better than the others.
     """
-    found, taken = [z[:, :0]], np.zeros(z.shape[1], bool)
-    for score in _scores(z).T:
-        score = score * np.sign(((score @ z) ** 5).sum())
-        for count in (2 * FEWEST_MARKERS, FEWEST_MARKERS, FEWEST_MARKERS, 2 * FEWEST_MARKERS):
-            order = np.argsort(-(score @ z))
-            score = standardised(z[:, order[:count]].mean(1))
+    some = unit_length(thinned(z, MOST_ROWS)).astype(np.float32)
+    close, found = some.T @ some > TIGHT**0.5, [z[:, :0]]
+    free = np.ones(z.shape[1], bool)
+    for _ in range(MOST_SPLITS):
+        markers = close[(close[:, free].sum(1) * free).argmax()] & free
+        if markers.sum() < FEWEST_MARKERS:
+            break
+        score = standardised(z[:, markers].mean(1))
         fit = score @ z / len(z)
-        markers, against, leader = fit > TIGHT**0.5, fit < -(TIGHT**0.5), fit.argmax()
-        if markers.sum() < FEWEST_MARKERS or against.sum() > 0.1 * markers.sum() or taken[markers].mean() > 0.5:
-            continue
-        left_by_leader = 1 - np.square(z[:, leader] @ z[:, markers] / len(z))
-        if not is_regulator[leader] and np.median((1 - fit[markers] ** 2) / left_by_leader.clip(1e-9)) < 0.95:
+        free &= ~markers & (fit**2 < TIGHT)
+        one_way = (fit < -(TIGHT**0.5)).sum() <= 0.1 * markers.sum()
+        if one_way and not is_regulator[fit.argmax()] and not _is_led(fit[:, None])[0]:
             found.append(score[:, None])
-            taken |= markers
     return np.hstack(found)
 
 
-def faint_batches(z: np.ndarray) -> np.ndarray:
-    """Factors of single cells that touch most genes, however little. No one noisy gene could stand in for them."""
-    z = standardised(z.clip(-4, 4))
-    scores, rows = _scores(z), len(z)
+def batches(z: np.ndarray, single_cells: bool) -> np.ndarray:
+    """Factors that touch most genes, or many genes in two heaps of samples.
+
+    In bulk, a measured regulator would stand out among its targets, so a broad factor without one counts too.
+    """
+    z = standardised(z.clip(-4, 4)) if single_cells else z
+    scores, rows = _scores(z) if single_cells else broad_factors(z), len(z)
+    if not scores.size:
+        return scores
     loadings = z.T @ scores / rows
     # Each gene is tested against a score that it has no part in.
-    weights = np.linalg.pinv(loadings).T
-    t = (loadings - weights * (1 - np.square(loadings).sum(1, keepdims=True))) * np.sqrt(rows)
-    touched = 1 - 2 * (np.abs(t) < 0.674).mean(0)
-    has_two_heaps = (scores**4).mean(0) - 3 < -max(0.6, 4 * np.sqrt(24 / rows))
-    return np.asarray(scores[:, touched > np.where(has_two_heaps, BROAD / 2, BROAD)])
+    shifts = loadings - np.linalg.pinv(loadings).T * (1 - np.square(loadings).sum(1, keepdims=True))
+    # Normalising hands a little of a large regulon to every other gene.
+    shifts = np.abs(shifts - np.median(shifts, axis=0))
+    beyond_noise = 1 - 2 * (shifts * np.sqrt(rows) < 0.674).mean(0)
+    touched = np.minimum(beyond_noise, (shifts > 0.2 * np.quantile(shifts, 0.9, axis=0)).mean(0))
+    has_two_heaps = (scores**4).mean(0) - 3 < -max(0.5, 3 * np.sqrt(24 / rows))
+    is_batch = touched > np.where(has_two_heaps, DENSE / 4, DENSE)
+    return np.asarray(scores[:, is_batch if single_cells else has_two_heaps | ~_is_led(loadings)])
+
+
+def _is_led(loadings: np.ndarray) -> np.ndarray:
+    """For each factor, whether one gene explains most of it, and far more than any but one other."""
+    left = np.sort(1 - np.square(loadings), axis=0)
+    return np.asarray((left[0] < 0.4) & (left[0] < LEAD * left[2]))

@@ -9,7 +9,8 @@ from causal_core.data.dataset import Dataset
 from causal_core.errors import InputError
 from causal_core.graphs.graph import GraphLike, as_graph
 from causal_core.graphs.matching import match_truth
-from causal_core.graphs.result import Result, turn_round
+from causal_core.graphs.result import EdgeRow, Result, edge_rows, edge_table, turn_round
+from causal_core.methods.regulators.prior import is_known
 from causal_core.methods.settle import settle
 from causal_core.names import match_names
 
@@ -25,7 +26,12 @@ def signed_edges(result: Result, data: Dataset) -> pd.DataFrame:
     )
     turn = ~edges["directed"].to_numpy(bool) & (backward.to_numpy() < forward.to_numpy())
     edges = turn_round(edges, turn)
-    return edges.assign(sign=_signs(edges, result, data))
+    return with_known(edges.assign(sign=_signs(edges, result, data)), result)
+
+
+def with_known(edges: pd.DataFrame, result: Result) -> pd.DataFrame:
+    """With the column `known`, for the edges that the run's prior network has. Without a prior, as they are."""
+    return edges.assign(known=is_known(edges, result.details["prior"])) if "prior" in result.details else edges
 
 
 def _signs(edges: pd.DataFrame, result: Result, data: Dataset) -> np.ndarray:
@@ -51,8 +57,9 @@ def hubs(edges: pd.DataFrame) -> pd.DataFrame:
 
 def neighbours(edges: pd.DataFrame, gene: str) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The gene's regulators, and its targets."""
+    columns = [name for name in ("sign", "confidence", "directed", "known") if name in edges]
     regulators, targets = (
-        edges.loc[edges[own] == gene, [other, "sign", "confidence", "directed"]].rename(columns={other: "gene"})
+        edges.loc[edges[own] == gene, [other, *columns]].rename(columns={other: "gene"})
         for other, own in (PAIR, PAIR[::-1])
     )
     return regulators, targets
@@ -66,12 +73,11 @@ def top_edges(result: Result, count: int) -> Result:
     ends = np.sort(ranked[PAIR].to_numpy(str), axis=1)
     best = ranked[~pd.DataFrame(ends).duplicated().to_numpy()][:count]
     if "confidence" not in best:
-        found = result.edges[PAIR].to_numpy()
-        known = dict(zip(map(frozenset, found), result.edges.itertuples(index=False, name=None), strict=True))
-        best = pd.DataFrame(
-            [known.get(frozenset(pair), (*pair, False, 0.0)) for pair in best[PAIR].to_numpy()],
-            columns=result.edges.columns,
-        )
+        drawn = {frozenset(row.edge): row for row in edge_rows(result.edges) if not row.lag}
+        pairs = best[PAIR].itertuples(index=False)
+        best = edge_table(drawn.get(frozenset((a, b)), EdgeRow(a, b, False, 0.0, 0.5)) for a, b in pairs)
+    elif "effect" in best:
+        best = best.assign(sign=np.sign(best["effect"]).astype(int))
     edges, _ = settle(best, result.nodes, result.knowledge)
     note = f"Kept the top {len(edges):,} pairs of the ranking, in place of the method's own graph."
     return replace(result, edges=edges, edited=True, notes=(*result.notes, note))

@@ -2,17 +2,26 @@
 
 from dataclasses import dataclass
 
+from causal_core.methods.hidden.options import find_hidden_option
 from causal_core.options import option
+
+
+def regulators_option() -> tuple[str, ...] | None:
+    listed: tuple[str, ...] | None = option(
+        None,
+        'The genes that may regulate others. "transcription-factors" stands for a list of human and mouse ones. '
+        "By default, any gene may.",
+    )
+    return listed
 
 
 @dataclass(frozen=True, kw_only=True)
 class RegulatorsOptions:
-    regulators: tuple[str, ...] | None = option(
-        None, "The genes that may regulate others, such as transcription factors. By default, any gene may."
-    )
+    regulators: tuple[str, ...] | None = regulators_option()
     false_share: float = option(
         0.1, "Cut the ranking where shuffled data would give this share as many edges.", low=0.001, high=1
     )
+    find_hidden: bool = find_hidden_option(True)
 
 
 def estimate_seconds(rows: int, variables: int) -> float:

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from causal_core.methods.regulators.prior import Prior
 from causal_core.methods.regulators.scores import Genes
-from causal_core.methods.regulators.selection import CANDIDATES, Evidence, select
+from causal_core.methods.regulators.selection import CANDIDATES, SELECTIONS, Evidence, select
 
 ROUNDS = 3
 HUB_PRIOR = 2
@@ -19,6 +20,8 @@ TARGET_DISCOUNT = 0.75
 """A target that is easy to predict should not fill the ranking with its own regulators."""
 CURVE_WEIGHT = 0.3
 """Regulation saturates, so a bend speaks for a direct edge."""
+MANY_GENES = 200
+"""With more, a quarter of the selections find the hubs as well, and only the last round needs them all."""
 _CHUNK_CELLS = 4_000_000
 
 
@@ -28,10 +31,18 @@ class Candidates:
 
     is_regulator: np.ndarray
     forbidden: np.ndarray | None
+    tissue: np.ndarray
+    """Two markers of one hidden tissue are never joined. 0 marks none."""
+    prior: Prior | None = None
 
     def allow(self, source: np.ndarray, target: np.ndarray) -> np.ndarray:
         allowed: np.ndarray = self.is_regulator[source] & (source != target)
+        if self.tissue.any():
+            allowed &= (self.tissue[source] != self.tissue[target]) | (self.tissue[source] == 0)
         return allowed if self.forbidden is None else allowed & ~self.forbidden[source, target]
+
+    def weights(self, source: np.ndarray, target: np.ndarray) -> np.ndarray | float:
+        return self.prior.weights(source, target) if self.prior and self.prior.weight > 1 else 1.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,6 +53,14 @@ class Ranking:
     target: np.ndarray
     score: np.ndarray
     effect: np.ndarray
+    explained: np.ndarray
+    """The share of the target's variance that is credited to the source, times the prior's weight."""
+
+    def usual_best(self) -> float:
+        """How much its best regulator explains of the median target."""
+        best = np.zeros(self.target.max(initial=0) + 1)
+        np.maximum.at(best, self.target, self.explained)
+        return float(np.median(best))
 
     def best_of_each_pair(self) -> np.ndarray:
         """The positions of each pair's better direction, in order."""
@@ -52,22 +71,32 @@ class Ranking:
 def rank(genes: Genes, candidates: Candidates, pool: Executor, advance: Callable[[float], None]) -> Ranking:
     """Each round's selections favour the hubs that the round before found."""
     hub = np.ones(len(genes))
-    for _ in range(ROUNDS):
-        evidence = _gather(genes, candidates, hub**HUB_FAVOUR, pool, advance)
+    for round_number in range(1, ROUNDS + 1):
+        selections = SELECTIONS // 4 if round_number < ROUNDS and len(genes) > MANY_GENES else SELECTIONS
+        evidence = _gather(genes, candidates, hub**HUB_FAVOUR, selections, pool, advance)
         target, column = np.nonzero(evidence.explained > 0)
         source = evidence.source[target, column]
         curve = (1 + evidence.bend[target, column] / 5) ** CURVE_WEIGHT
         strength = evidence.explained[target, column] * curve
         strength /= np.bincount(target, strength)[target] ** TARGET_DISCOUNT
+        strength *= candidates.weights(source, target)
         score, hub = _share_between_directions(source, target, strength, curve, candidates)
     score = score * hub[source] ** HUB_BONUS
     order = np.argsort(-score, kind="stable")
-    effect = evidence.effect[target, column]
-    return Ranking(source=source[order], target=target[order], score=score[order], effect=effect[order])
+    source, target, column = source[order], target[order], column[order]
+    explained = evidence.explained[target, column] * candidates.weights(source, target)
+    return Ranking(
+        source=source, target=target, score=score[order], effect=evidence.effect[target, column], explained=explained
+    )
 
 
 def _gather(
-    genes: Genes, candidates: Candidates, favour: np.ndarray, pool: Executor, advance: Callable[[float], None]
+    genes: Genes,
+    candidates: Candidates,
+    favour: np.ndarray,
+    selections: int,
+    pool: Executor,
+    advance: Callable[[float], None],
 ) -> Evidence:
     sources = np.flatnonzero(candidates.is_regulator)
     regulators = genes.scores if len(sources) == len(genes) else genes.scores[sources]
@@ -76,7 +105,7 @@ def _gather(
     def one_chunk(start: int) -> Evidence:
         targets = np.arange(start, min(start + size, len(genes)))
         prior = candidates.allow(sources, targets[:, None]) * favour[sources].astype(np.float32)
-        return select(regulators, genes[targets], prior)
+        return select(regulators, genes[targets], prior * candidates.weights(sources, targets[:, None]), selections)
 
     parts = []
     for part in pool.map(one_chunk, range(0, len(genes), size)):

@@ -32,7 +32,7 @@ class Evidence:
     bend: np.ndarray
 
 
-def select(regulators: np.ndarray, targets: Genes, prior: np.ndarray) -> Evidence:
+def select(regulators: np.ndarray, targets: Genes, prior: np.ndarray, selections: int = SELECTIONS) -> Evidence:
     """`prior` is targets × regulators: how much each regulator is favoured, or 0 where it is ruled out."""
     correlation = targets.scores @ regulators.T
     merit = np.where(prior > 0, correlation**2 * prior, -1)
@@ -43,7 +43,7 @@ def select(regulators: np.ndarray, targets: Genes, prior: np.ndarray) -> Evidenc
     candidates = regulators[source]
     squares = np.square(candidates)
     trust = _trust(squares, targets.scores, correlation)
-    explained, effect = _forward(candidates @ candidates.transpose(0, 2, 1), correlation, prior * trust)
+    explained, effect = _forward(candidates @ candidates.transpose(0, 2, 1), correlation, prior * trust, selections)
     explained += MARGINAL_SHARE * correlation**2 * (prior > 0)
     effect = np.where(effect == 0, correlation, effect)
     return Evidence(source=source, explained=explained * trust, effect=effect, bend=_bend(candidates, squares, targets))
@@ -67,13 +67,15 @@ def _bend(candidates: np.ndarray, squares: np.ndarray, targets: Genes) -> np.nda
     return np.asarray(samples * (_dot(squares, targets.values) - skew * slope) ** 2 / length / (1.001 - slope**2))
 
 
-def _forward(gram: np.ndarray, correlation: np.ndarray, favour: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _forward(
+    gram: np.ndarray, correlation: np.ndarray, favour: np.ndarray, selections: int = SELECTIONS
+) -> tuple[np.ndarray, np.ndarray]:
     """All selections of all targets at once, by Cholesky updates. Arrays are targets × selections × candidates."""
     targets, count = correlation.shape
-    target, selection = np.arange(targets)[:, None], np.arange(SELECTIONS)
-    covariance = np.repeat(correlation[:, None], SELECTIONS, axis=1)
+    target, selection = np.arange(targets)[:, None], np.arange(selections)
+    covariance = np.repeat(correlation[:, None], selections, axis=1)
     variance = np.full_like(covariance, 1 + RIDGE)
-    weight = favour[:, None] * _HANDICAPS[:, :count]
+    weight = favour[:, None] * _HANDICAPS[:selections, :count]
     explained, effect, entered = np.zeros((3, targets * count))
     factors: list[np.ndarray] = []
     for _ in range(min(STEPS, count)):
@@ -93,4 +95,4 @@ def _forward(gram: np.ndarray, correlation: np.ndarray, favour: np.ndarray) -> t
         variance -= factor**2
         weight[at], variance[at] = 0, 1
         np.maximum(variance, RIDGE, out=variance)
-    return (explained / SELECTIONS).reshape(targets, count), (effect / np.maximum(entered, 1)).reshape(targets, count)
+    return (explained / selections).reshape(targets, count), (effect / np.maximum(entered, 1)).reshape(targets, count)

@@ -30,6 +30,8 @@ class Study:
     """The logarithm of each cell's library size."""
     single_cells: bool = False
     counts: bool = False
+    selected: bool = False
+    """Whether the file may have had other genes too."""
 
     @classmethod
     def of(cls, data: Dataset) -> "Study":
@@ -53,9 +55,12 @@ class Study:
             depth=log_depth(annotations),
             single_cells=bool(floored > FLOORED_SHARE + 1 / len(values)),
             counts=bool(data.origin.get("preparation", {}).get("counts")),
+            selected="preparation" in data.origin,
         )
 
     def in_rows(self, rows: np.ndarray | None) -> "Study":
         if rows is None:
             return self
-        return Study(**{name: each[rows] if isinstance(each, np.ndarray) else each for name, each in vars(self).items()})
+        return Study(
+            **{name: each[rows] if isinstance(each, np.ndarray) else each for name, each in vars(self).items()}
+        )
