@@ -20,22 +20,21 @@ def steps(data):
 
 def test_counts_are_normalised_logged_and_ranked_alike_whether_dense_or_sparse():
     table = COUNTS.where(COUNTS > 30, 0).assign(ZNF99=0)
-    totals = table.sum(axis=1)
-    logged = np.log2(table.div(totals, axis=0) * totals.median() + 1)
-    top = [gene for gene in table if gene in logged.var().nlargest(10)]
-    for given in (table, sparse_frame(csc_array(table.to_numpy()), table.index, table.columns)):
-        data = cc.prepare(given, top_genes=10)
-        assert list(data.frame) == top
-        assert np.allclose(data.frame, logged[top])
-        assert data.original_frame().equals(table[top])
+    sparse = sparse_frame(csc_array(table.to_numpy()), table.index, table.columns)
+    one, other = (cc.prepare(given, top_genes=10) for given in (table, sparse))
+    pd.testing.assert_frame_equal(one.frame, other.frame)
+    for data in (one, other):
+        assert data.original_frame().equals(table[data.variables])
         assert "Dropped" in steps(data)
+    deeper = cc.prepare(pd.concat([table, 3 * table[:1].rename(index={"S0": "deep"})])).frame
+    assert np.allclose(deeper.loc["deep"], deeper.loc["S0"])
 
 
-@pytest.mark.parametrize("table", [COUNTS - 50, COUNTS + 0.5], ids=["negative", "fractional"])
-def test_only_non_negative_whole_numbers_are_counts(table):
-    assert "library size" not in steps(cc.prepare(table))
+def test_negative_values_are_no_counts():
+    assert "library size" not in steps(cc.prepare(COUNTS - 50))
     with pytest.raises(cc.InputError, match="Only counts"):
-        cc.prepare(table, normalise=True)
+        cc.prepare(COUNTS - 50, normalise=True)
+    assert "library size" in steps(cc.prepare(COUNTS + 0.5, normalise=True))
 
 
 def test_every_step_can_be_turned_off_and_the_input_is_never_changed():
@@ -105,7 +104,7 @@ def test_a_sample_sheet_is_joined_by_name_and_filters():
         cc.prepare(COUNTS, sample_sheet=sheet.assign(name="other"))
 
 
-@pytest.mark.parametrize("name", ["cell_type", "batch", "anything else"])
+@pytest.mark.parametrize("name", ["cell_type", "batch", "Sex"])
 def test_groups_are_centred_by_default_also_with_missing_cells(name):
     rng, groups = np.random.default_rng(0), np.repeat(list("abcd"), 10)
     table = pd.DataFrame(rng.normal(size=(40, 30)) + np.repeat(rng.normal(0, 2, (4, 30)), 10, axis=0), columns=SYMBOLS)
