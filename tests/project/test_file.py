@@ -13,6 +13,7 @@ from scipy.sparse import csc_array
 import causal_core as cc
 from causal_core.data.dataset import as_dataset
 from causal_core.data.matrix import sparse_frame
+from causal_core.experiments.sweep import Sweep
 from causal_core.io.text import Upload
 from causal_core.project.autosave import Autosave
 from causal_core.project.file import project_bytes
@@ -102,6 +103,31 @@ def test_a_version_1_autosave_is_sorted_into_its_data_sets():
     opened.select_run(found)
     prepare_again(opened, opened.entry.preparation | {"top_genes": "all"})
     assert (len(opened.data.truth.edges), opened.data.origin["partial_truth"]) == (29, True)
+
+
+def test_a_version_2_file_opens_whole():
+    opened = cc.open_project(FIXTURES / "version-2.causal")
+    genes, trial = opened.entries
+    assert (genes.source.frame.shape, list(genes.data.frame)) == ((24, 30), ["ZNF0", "ZNF1", "ZNF2"])
+    assert (len(genes.truth.edges), genes.data.truth.edges, genes.partial_truth) == (2, (("ZNF0", "ZNF1"),), True)
+    assert (list(genes.data.design("condition")), genes.prior.signs) == (["litter"], {("ZNF0", "ZNF2"): -1})
+    assert genes.attachments["sample_sheet"].content.startswith(b"name,litter")
+
+    assert list(trial.data.types.values())[4:] == ["time", "unit", "condition", "perturbed"]
+    assert trial.data.frame["half"].iloc[-1] == pd.Interval(5.5, 11.0)
+    truth, edge = trial.truth, ("dose", "IL-1β")
+    assert (truth.hidden, truth.lags) == ({"Diet": ("dose", "half")}, {edge: (0, 2)})
+    assert (truth.signs[edge], truth.confidence[edge], truth.direction[edge]) == (-1, 0.8, 0.7)
+    assert (trial.knowledge.forbidden, trial.layout_of(["age", "dose"])) == ((edge[::-1],), {"age": (1.5, -2.0)})
+
+    assert (opened.run.result.graph.lags, opened.run.result.graph.edges) == ({edge: (2,)}, (edge,))
+    opened.undo(opened.run)
+    (run,) = opened.runs
+    assert tuple(run.result.edges.iloc[1, :7]) == ("age", "dose", False, 0.6, 0.7, 1, 0)
+    assert (run.result.graph.hidden, run.result.details["hidden values"]["Diet"].sum()) == (truth.hidden, 66)
+    assert (run.threshold, run.stability["pair"].tolist(), run.result.fixed) == (0.25, [0.9], ("age",))
+    (sweep,) = opened.sweeps
+    assert Sweep(**sweep.plan).table(sweep.records)["errors"].tolist() == [3]
 
 
 def test_a_field_that_the_file_lacks_takes_its_default_and_one_too_many_or_of_the_wrong_type_is_refused(project):

@@ -21,7 +21,7 @@ _OVERRIDES: dict[str, tuple[str, dict[object, str]]] = {
     "header": ("First row", {True: "Names", False: "Data"}),
     "separator": ("Separator", {mark: name.capitalize() for mark, name in SEPARATORS.items()}),
     "decimal": ("Decimal mark", {".": "Point", ",": "Comma"}),
-    "encoding": ("Alphabet, if names look garbled", {name: f"{label} ({name})" for name, label in ENCODINGS.items()}),
+    "encoding": ("Encoding, for garbled names", {name: f"{label} ({name})" for name, label in ENCODINGS.items()}),
 }
 _LISTS = {"missing": ("Also missing", "-999, n.d."), "not_missing": ("Not missing", "NA, 99")}
 
@@ -75,10 +75,10 @@ def _overrides(workspace: Workspace, file: OpenFile) -> None:
             for option, (label, choices) in _OVERRIDES.items():
                 shown: dict[object, str] = {None: "Automatic", **choices}
                 current = list(shown).index(file.reading.get(option))
-                changes[option] = st.selectbox(label, list(shown), current, shown.__getitem__, width=210)
+                changes[option] = st.selectbox(label, list(shown), current, shown.__getitem__, width=190)
             for option, (label, example) in _LISTS.items():
                 marked = ", ".join(file.reading.get(option, ()))
-                if (typed := st.text_input(label, marked, placeholder=example, width=210)) != marked:
+                if (typed := st.text_input(label, marked, placeholder=example, width=190)) != marked:
                     changes[option] = [text.strip() for text in typed.split(",") if text.strip()]
         if st.form_submit_button("Read again"):
             read_file(workspace, file, **changes)
