@@ -63,9 +63,8 @@ def through_the_command(scenario, table, truth):
 def until_seen(target, act, *arguments):
     started = time.perf_counter()
     act(*arguments)
-    while not target.is_visible():
-        assert time.perf_counter() - started < PATIENCE_MS / 1000, f"Never saw {target}"
-        time.sleep(0.03)
+    # Asking from here many times a second would take a good part of a core from the job that is timed.
+    target.wait_for(timeout=PATIENCE_MS)
     return time.perf_counter() - started
 
 
