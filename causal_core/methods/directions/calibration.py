@@ -11,15 +11,16 @@ from safetensors.numpy import save_file
 
 from causal_core.data.dataset import as_dataset
 from causal_core.errors import InputError
-from causal_core.graphs.paths import ancestor_matrix
 from causal_core.methods.directions.features import Evidence, gather
 from causal_core.methods.directions.model import ROUNDS, SHIPPED, SURE, forward, inputs
-from causal_core.methods.directions.worlds import draw_table
+from causal_core.methods.directions.worlds import draw_partly_measured, draw_table
 from causal_core.methods.registry import METHODS
 from causal_core.methods.screening import screen
 from causal_core.methods.settle import settled_dag
 
-TABLES, PAIRS_PER_TABLE = 1000, 12
+PAIRS_PER_TABLE = 12
+FULLY_MEASURED, PARTLY_MEASURED = 13_000, 600
+"""So many examples of each kind."""
 METHOD_SHARES = {"auto": 0.6, "order": 0.2, "paire": 0.2}
 UNRELATED = 0.25
 """The weight of an edge whose ends do not cause one another. It keeps arrows off the false edges."""
@@ -39,14 +40,14 @@ class Example(NamedTuple):
 def draw_example(seed: int) -> Example | None:
     """A method's graph of one simulated table, mistakes and all, since the network will be judging such graphs."""
     rng = np.random.default_rng([seed, 14])
-    is_pair = seed % (PAIRS_PER_TABLE + 1) > 0
-    frame, true_dag = draw_table(rng, is_pair)
+    is_pair = seed < FULLY_MEASURED and seed % (PAIRS_PER_TABLE + 1) > 0
+    frame, causes = draw_table(rng, is_pair) if seed < FULLY_MEASURED else draw_partly_measured(rng)
     try:
         problem = screen(as_dataset(frame), seed)[0]
     except InputError:
         return None
     kept = frame.columns.get_indexer(problem.names)
-    causes = ancestor_matrix([np.flatnonzero(column).tolist() for column in true_dag.T])[np.ix_(kept, kept)]
+    causes = causes[np.ix_(kept, kept)]
     if not is_pair and rng.random() < 0.15:
         early = causes.sum(0) <= np.quantile(causes.sum(0), rng.uniform(0.1, 0.6))
         problem = replace(problem, forbidden=~early[:, None] & early, required=np.zeros_like(causes))
@@ -102,5 +103,5 @@ def _fit_round(
 
 
 if __name__ == "__main__":
-    drawn = map(draw_example, range(TABLES * (PAIRS_PER_TABLE + 1)))
+    drawn = map(draw_example, range(FULLY_MEASURED + PARTLY_MEASURED))
     save_file(fit([example for example in drawn if example]), SHIPPED)

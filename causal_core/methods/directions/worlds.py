@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from causal_core.graphs.paths import ancestor_matrix
 from causal_core.simulation import columns
 from causal_core.simulation.everyday import Column, Equations, everyday, log_uniform
 from causal_core.simulation.mechanisms import MECHANISMS
-from causal_core.simulation.messy import draw_flaws, draw_messy
+from causal_core.simulation.messy import MessyTable, draw_flaws, draw_messy
 from causal_core.simulation.noise import NOISES
 from causal_core.stats.transforms import standardised
 
@@ -111,7 +112,7 @@ def _random_tables(rng: np.random.Generator) -> Column:
 
 
 def draw_table(rng: np.random.Generator, is_pair: bool) -> tuple[pd.DataFrame, np.ndarray]:
-    """A table whose columns are named in order, and its DAG. A pair is two joined columns of a small system."""
+    """A table, and which column causes which, even indirectly. A pair is two joined columns of a small system."""
     size = rng.integers(2, 6) if is_pair else round(log_uniform(rng, 4, 24))
     rows = round(log_uniform(rng, 100, 1000) if rng.random() < 0.35 else log_uniform(rng, 700, 4000))
     family = (everyday, study, questionnaire, textbook)[
@@ -122,8 +123,22 @@ def draw_table(rng: np.random.Generator, is_pair: bool) -> tuple[pd.DataFrame, n
     kept = np.arange(size)
     if is_pair:
         kept = rng.permutation(rng.choice(np.argwhere(table.dag))) if table.dag.any() else kept[:2]
+    return _measured(table, kept, rng)
+
+
+def draw_partly_measured(rng: np.random.Generator) -> tuple[pd.DataFrame, np.ndarray]:
+    """A study that lacks what lies in the middle, such as ability or body size, and has several signs of it."""
+    size, rows = rng.integers(7, 19), round(log_uniform(rng, 250, 3000))
+    flaws = draw_flaws(rng.choice(3, p=[0.3, 0.4, 0.3]), rng)
+    table = draw_messy(size, rows, rng, family=study, flaws=flaws, densest=3)
+    chances = table.dag.sum(1) ** 2.0 * np.where(table.dag.any(0), 1, 0.05) + 1e-3
+    lost = rng.choice(size, rng.integers(1, size // 3 + 1), replace=False, p=chances / chances.sum())
+    return _measured(table, np.setdiff1d(np.arange(size), lost), rng)
+
+
+def _measured(table: MessyTable, kept: np.ndarray, rng: np.random.Generator) -> tuple[pd.DataFrame, np.ndarray]:
     frame = pd.DataFrame(table.values[:, kept], columns=[f"v{at:02}" for at in range(len(kept))])
     worded = (table.levels[kept] > 5) | ((table.levels[kept] > 2) & (rng.random(len(kept)) < 0.3))
     for name in frame.columns[worded]:
         frame[name] = "level " + frame[name].astype(str)
-    return frame, table.dag[np.ix_(kept, kept)]
+    return frame, ancestor_matrix([np.flatnonzero(column).tolist() for column in table.dag.T])[np.ix_(kept, kept)]
