@@ -1,4 +1,4 @@
-"""The seven lessons: their numbers against theory, and their sentences against their numbers."""
+"""The eight lessons: their numbers against theory, and their sentences against their numbers."""
 
 import re
 from dataclasses import replace
@@ -29,8 +29,8 @@ def run(number, **choices):
     return {name: finding.numbers for name, finding in findings.items()}, staging.showed(findings)
 
 
-def test_there_are_seven_lessons_with_one_or_two_controls():
-    assert len(LESSONS) == 7
+def test_there_are_eight_lessons_with_one_or_two_controls():
+    assert len(LESSONS) == 8
     assert all(1 <= len(lesson.controls) <= 2 for lesson in LESSONS.values())
 
 
@@ -162,3 +162,13 @@ def test_fever_is_called_only_what_it_is_in_the_true_graph_even_with_few_rows(ho
 def test_the_line_through_lesson_3s_rows_bends_where_the_effect_does(effect):
     cloud = staged(3, effect=effect, noise="Skewed")[1]["cloud"].picture
     assert (len(cloud.series[-1].x) > 2) == (effect == "Curve")
+
+
+@pytest.mark.parametrize(
+    ("target", "kind", "arrows", "sentence"),
+    [("C", "hard", 3, "could promise more"), ("A", "soft", 4, "That was lucky"), ("E", "hard", 1, "A better choice")],
+)
+def test_an_experiment_on_a_chain_directs_its_own_edges_and_all_below(target, kind, arrows, sentence):
+    numbers, text = run(8, target=target, kind=kind)
+    assert (numbers["before"]["lines"], numbers["after"]["arrows"], numbers["after"]["correct"]) == (4, arrows, arrows)
+    assert sentence in text
