@@ -15,7 +15,7 @@ from causal_core.graphs.knowledge import Knowledge
 
 ARROW = 0.9
 """The probability of its direction from which an edge is drawn as an arrow."""
-UNMEASURED = " (not measured)"
+UNMEASURED = " (unmeasured)"
 """It ends the name of a hidden cause that is the target of a perturbation."""
 
 

@@ -61,7 +61,8 @@ def measure_responses(frame: pd.DataFrame, environments: Environments, progress:
             f"A screen can have {MOST_TARGETS:,} targets, and this one has {count:,}. "
             "Split it, with the controls in each part."
         )
-    design = hstack([aimed, _conditions(environments), csr_array(_depth(frame, few))], format="csr")
+    depth = _depth(frame, few)
+    design = hstack([aimed, _conditions(environments), csr_array(depth)], format="csr")
     gram = (design.T @ design).toarray()
     # Where the design cannot tell targets from a condition, the condition takes what they share.
     inverse = np.linalg.inv(gram + np.diag(np.where(np.arange(len(gram)) < count, 1e-4, 1e-9)))
@@ -80,11 +81,12 @@ def measure_responses(frame: pd.DataFrame, environments: Environments, progress:
         weights, (mean, square, cube) = inverse @ sums, _moments(block)
         variance = np.maximum(square - mean**2, 1e-12)
         left = (len(frame) * square - np.einsum("ij,ij->j", weights, sums)) / max(degrees, 1)
-        shifts.append(weights[:count] / np.sqrt(variance if few else np.maximum(left, 1e-6 * variance)))
+        shifts.append(weights / np.sqrt(variance if few else np.maximum(left, 1e-6 * variance)))
         skews.append(counts * (cube - 3 * mean * variance - mean**3) / variance**1.5)
         done += block.shape[1]
         progress(Progress(0.8 * done / frame.shape[1], "Measuring each gene's responses"))
-    shift, genes = np.hstack(shifts), list(frame.columns)
+    weights, genes = np.hstack(shifts), list(frame.columns)
+    shift = _without_size(weights[:count], weights[-2]) if depth.size else weights[:count]
 
     z = shift / error if few else _unskewed(shift / error, np.concatenate(skews) * error)
     if count >= MANY_TARGETS:
@@ -159,6 +161,14 @@ def _depth(frame: pd.DataFrame, few: bool) -> np.ndarray:
         return np.empty((len(frame), 0))
     depth = (depth - depth.mean()) / depth.std()
     return np.column_stack([depth, depth**2])
+
+
+def _without_size(shift: np.ndarray, by_depth: np.ndarray) -> np.ndarray:
+    """A cell's depth is a noisy average that strong responses leak into. Most genes' shifts show what it got wrong."""
+    telling = by_depth > max(np.median(by_depth) / 2, 0)
+    if telling.sum() < FEWEST_FOR_DEPTH / 2:
+        return shift
+    return shift - np.median(shift[:, telling] / by_depth[telling], 1, keepdims=True) * by_depth
 
 
 def _unskewed(z: np.ndarray, skew: np.ndarray) -> np.ndarray:
