@@ -22,6 +22,8 @@ HEAP = 0.05
 """A column with this share of its rows at its lowest value holds counts."""
 FEWEST_FOR_DEPTH = 50
 """Fewer columns of counts do not show how deeply a cell was sequenced."""
+SIZE_ERROR = 0.3
+"""Where a target changes the cells' size, the share by which the allowance for that was off in simulated counts."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -89,6 +91,10 @@ def measure_responses(frame: pd.DataFrame, environments: Environments, progress:
     shift = _without_size(weights[:count], weights[-2]) if depth.size else weights[:count]
 
     z = shift / error if few else _unskewed(shift / error, np.concatenate(skews) * error)
+    if depth.size:
+        controls = aimed.sum(1) == 0
+        size = aimed.T @ depth[:, 0] / aimed.sum(0) - (depth[controls, 0].mean() if controls.any() else 0)
+        z /= np.hypot(1, SIZE_ERROR * size[:, None] * weights[-2] / error)
     if count >= MANY_TARGETS:
         centre, spread = _usual(z, np.array(targets)[:, None] == np.array(genes), recentre=few)
         z = (z - centre) / (spread if few else np.maximum(spread, 1))

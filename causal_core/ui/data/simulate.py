@@ -29,6 +29,7 @@ _LABELS = {
     "discrete": "Categories",
 }
 _DETAILS = ("edges_per_variable", "noise", "equal_noise", "standardise")
+_EXPERIMENTS = ("targets", "rows_per_target", "perturbation", "side_effects")
 _VIOLATIONS = (
     "hidden_causes",
     "hidden_children",
@@ -55,7 +56,9 @@ def simulate_form(workspace: Workspace) -> None:
         "seed": row.number_input("Seed", 0, 2**32 - 1, key="sim seed", **number),
     }
     typed, hidden = _own_edges() if graph == OWN else ("", "")
-    details, violations, series = st.columns(3)
+    details, violations, series, experiments = (*st.columns(2), *st.columns(2))
+    with experiments.expander("Experiments"):
+        settings |= options_form(Scenario, "sim", only=_EXPERIMENTS, columns=2)
     with details.expander("Density and noise"):
         settings |= options_form(Scenario, "sim", only=_DETAILS, columns=2)
     with violations.expander("Break an assumption"):
