@@ -56,6 +56,8 @@ def test_preparing_keeps_the_targets_and_their_effects():
     data = screen()
     prepared = cc.prepare(data, top_genes=2)
     means = prepared.frame["STAT1"].groupby(prepared.annotations["guide"].to_numpy()).mean()
-    assert {"JAK2", "STAT1", "MYC"} <= set(prepared.frame) and means["control"] - means["STAT1"] > 1
+    assert {"JAK2", "STAT1", "MYC"} <= set(prepared.frame) and means["control"] - means["STAT1"] > prepared.frame[
+        "STAT1"
+    ].std()
     with pytest.raises(cc.InputError, match="remove the perturbations"):
         cc.prepare(data, adjust_for="guide")
