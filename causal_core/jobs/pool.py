@@ -102,8 +102,13 @@ class Pool:
             and sum(other.owner == work.owner for other in self._running) < self._per_owner
         )
 
+    def _share_of_cores(self, work: Work) -> int:
+        """A job keeps its share to the end. So one side job, such as the last page's scores, must not halve it."""
+        side_job = any(other.owner in (work.owner, None) and not other.batch for other in self._running)
+        return max(1, self.cores // (len(self._running) + len(self._queue) - side_job))
+
     def _start(self, work: Work) -> None:
-        threads = 1 if work.batch else max(1, self.cores // (len(self._running) + len(self._queue)))
+        threads = 1 if work.batch else self._share_of_cores(work)
         self._queue.remove(work)
         # An owner's last worker may still hold what it computed for them.
         self._idle = sorted((idle for idle in self._idle if idle.alive), key=lambda idle: idle.last_owner == work.owner)

@@ -39,6 +39,12 @@ def test_a_lone_job_gets_every_core_and_a_batch_task_gets_one(make_pool):
     assert lane.submit("tests.jobs.tasks:threads").result(PATIENCE) == 1
 
 
+def test_a_job_shares_the_cores_with_another_visitors_but_not_with_its_owners_side_job(make_pool, tmp_path):
+    pool = make_pool(cores=2)
+    pool.lane("ann").start(tasks.wait_for, tmp_path / "never")
+    assert [pool.lane(owner).start(tasks.threads).result(PATIENCE) for owner in ("ann", "bob")] == [2, 1]
+
+
 def test_a_refusal_keeps_its_message_and_a_crash_is_named(make_pool):
     lane = make_pool(cores=1).lane()
     with pytest.raises(InputError, match="Too few rows"):

@@ -46,7 +46,8 @@ def simulate_form(workspace: Workspace) -> None:
     row = st.container(horizontal=True, vertical_alignment="bottom")  # It wraps where columns would cut labels short.
     graph = row.selectbox("Graph", [*choices["graph"], OWN], format_func=_label, key="sim graph", width=160, **_KEEP)
     effects = row.selectbox("Effects", choices["mechanism"], format_func=_label, key="sim effects", width=200, **_KEEP)
-    usual, number = 3 if graph in MOTIFS else 10, _KEEP | {"width": 130}
+    usual = 3 if graph in MOTIFS else 10
+    number: dict[str, Any] = {**_KEEP, "width": 130}
     variables = row.number_input(
         "Variables", 2, MAX_VARIABLES, usual, key=f"sim {usual}", disabled=graph == OWN, **number
     )
