@@ -9,6 +9,9 @@ from .experiments.stability import stability as stability
 from .experiments.suggestions import next_experiments as next_experiments
 from .generate.building import fit_model as fit_model
 from .generate.series import fit_series as fit_series
+from .genes.groups import networks_by as networks_by
+from .genes.question import regulators_of as regulators_of
+from .genes.regulons import regulons as regulons
 from .graphs.graph import Graph as Graph
 from .graphs.knowledge import Knowledge as Knowledge
 from .graphs.result import Result as Result
@@ -18,6 +21,7 @@ from .io.graphs import write_graph as write_graph
 from .io.knowledge import read_knowledge as read_knowledge
 from .methods.discover import discover as discover
 from .preparation.pipeline import prepare as prepare
+from .preparation.regulator_list import transcription_factors as transcription_factors
 from .project.file import open_project as open_project
 from .project.file import save_project as save_project
 from .project.project import Project as Project

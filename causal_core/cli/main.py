@@ -8,6 +8,7 @@ import typer
 from causal_core.cli.data import inspect, sample, simulate
 from causal_core.cli.effect import effect
 from causal_core.cli.experiments import contrast, next_experiments
+from causal_core.cli.genes import networks, regulators, regulons
 from causal_core.cli.graphs import compare, discover
 from causal_core.cli.output import say
 from causal_core.cli.series import series
@@ -20,6 +21,8 @@ from causal_core.jobs.compute import collect_garbage_less_often
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.callback(invoke_without_command=True)(serve)
 for command in (simulate, inspect, discover, compare, effect, contrast, next_experiments, sample, series, sweep, train):
+    app.command()(command)
+for command in (regulators, regulons, networks):
     app.command()(command)
 
 

@@ -215,6 +215,7 @@ def _run(
         "adjusted_for": adjustment.names,
         "explained": explained,
         "counts": bool(found.counts),
+        "bulk_counts": bool(found.counts and not found.single_cells),
     }
 
 

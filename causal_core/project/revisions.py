@@ -1,6 +1,6 @@
 """Changes to how the current data set is read, typed and prepared. Each starts from the table as read."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from causal_core.data.dataset import ColumnType, Dataset, retype
@@ -25,6 +25,13 @@ def prepare_again(project: Project, options: Mapping[str, Any], source: Dataset 
     source = source or table_as_read(project)
     project.revise_data(_prepared(source, options), source)
     project.current.preparation = dict(options)
+
+
+def keep_regulators(project: Project, regulators: Sequence[str]) -> None:
+    """Prepare again if need be, so that the expressed ones of these are among the genes, and runs take the list."""
+    options = _options(project)
+    if project.source and project.source.is_expression and list(regulators) != (options.get("regulators") or []):
+        prepare_again(project, options | {"regulators": list(regulators) or None})
 
 
 def attach(project: Project, kind: str, file: Upload) -> None:
@@ -87,7 +94,10 @@ def _options(project: Project) -> dict[str, Any]:
 
 
 def _prepared(source: Dataset, options: Mapping[str, Any]) -> Dataset:
+    return prepare(source, **joined_options(source, options))
+
+
+def joined_options(source: Dataset, options: Mapping[str, Any]) -> dict[str, Any]:
     """A project file could name a path as its symbols or sample sheet, so only what is already joined is used."""
     joined = source.genes is not None and options.get("symbols") in (False, *source.genes.columns)
-    safe = {name: value for name, value in options.items() if name not in JOINS or (name == "symbols" and joined)}
-    return prepare(source, **safe)
+    return {name: value for name, value in options.items() if name not in JOINS or (name == "symbols" and joined)}

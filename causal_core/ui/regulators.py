@@ -15,6 +15,9 @@ from causal_core.methods.regulators import network
 from causal_core.project.run import Run
 from causal_core.ui.components import shown_errors
 from causal_core.ui.data.opening import take_file
+from causal_core.ui.genes.groups import has_large_groups, networks_by_group
+from causal_core.ui.genes.question import gene_answer
+from causal_core.ui.genes.regulons import regulon_view
 from causal_core.ui.text import markdown_safe
 from causal_core.ui.workspace import Workspace
 
@@ -24,6 +27,7 @@ _COLUMNS: dict[str, Any] = {
     "up": st.column_config.NumberColumn("Rise with it"),
     "down": st.column_config.NumberColumn("Fall with it"),
     "directed": st.column_config.CheckboxColumn("Direction known"),
+    "known": st.column_config.CheckboxColumn("In the prior"),
     "confidence": st.column_config.ProgressColumn("Confidence", format="%.2f", min_value=0, max_value=1),
 }
 
@@ -32,7 +36,10 @@ def regulator_panel(workspace: Workspace, run: Run) -> None:
     """Draws nothing unless the run is a gene network."""
     if not (run.data.is_expression or "regulation" in run.result.details):
         return
-    views = {"Hubs": _hubs, "Find a gene": _gene, "Top edges": _top_edges, "Reference": _reference, "Export": _export}
+    views = {"Hubs": _hubs, "Find a gene": _gene}
+    if run.data.is_expression:
+        views |= {"Regulons": _regulons, **({"By group": networks_by_group} if has_large_groups(run) else {})}
+    views |= {"Top edges": _top_edges, "Reference": _reference, "Export": _export}
     with st.container(border=True):
         st.subheader("Gene network", anchor=False)
         for tab, view in zip(st.tabs(list(views), key="network view", on_change="rerun"), views.values(), strict=True):
@@ -59,6 +66,12 @@ def _table(table: pd.DataFrame, if_empty: str) -> None:
 def _hubs(workspace: Workspace, run: Run) -> None:
     edges = _edges(workspace, run)
     _table(network.hubs(edges), "The graph has no edges. To see the best candidates anyway, open Top edges.")
+    if "known" in edges:
+        known = edges[edges["known"]]
+        st.markdown(
+            f"**{len(known):,} of {counted(len(edges), 'edge')}** are in the prior network, and the rest are new."
+        )
+        _table(known[["source", "target", "sign", "confidence"]], "None is known.")
     if not edges["directed"].all():
         st.caption("An undirected pair counts for the gene that ranks higher as its regulator, which is a guess.")
 
@@ -72,6 +85,12 @@ def _gene(workspace: Workspace, run: Run) -> None:
         with column:
             st.markdown(f"**{role} of {markdown_safe(gene)}**")
             _table(table, "None in this graph.")
+    if run.data.is_expression and st.toggle("How sure are we?", key="how sure"):
+        gene_answer(workspace, run.data, run.source, run.entry.prior, gene, None)
+
+
+def _regulons(workspace: Workspace, run: Run) -> None:
+    regulon_view(workspace, run.data, run.source, run.shown, (run.result, run.threshold))
 
 
 def _top_edges(workspace: Workspace, run: Run) -> None:

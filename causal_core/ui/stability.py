@@ -87,6 +87,8 @@ def _offer(workspace: Workspace, run: Run) -> None:
             workspace.check_options(result.method, result.options)
             settings = {"seed": result.seed, "knowledge": result.knowledge, "device": result.device, **result.options}
             settings["fixed_first"] = bool(result.fixed)
+            if len(result.details.get("prior", ())):
+                settings["prior"] = result.details["prior"]
             tasks = stability_tasks(run.data, result.method, resamples=RESAMPLES, **settings)
             executor = workspace.executor(f"{SLOT} {id(run)}")
             check = _checks(workspace)[run] = Check([executor.submit(task) for task in tasks])

@@ -14,11 +14,13 @@ from causal_core.io.text import MAX_BYTES, Source, Upload
 from causal_core.jobs.job import Job, Task
 from causal_core.jobs.pool import Lane, Pool
 from causal_core.methods.registry import find_method
+from causal_core.methods.regulators.request import RANKING_METHODS
 from causal_core.options import describe_options
 from causal_core.project.autosave import Autosave
 from causal_core.project.entry import Entry
 from causal_core.project.file import MAX_UNPACKED_BYTES, open_project
 from causal_core.project.project import Project
+from causal_core.project.revisions import keep_regulators
 from causal_core.project.run import Run
 
 ROOM_BYTES_PER_VISITOR = 50_000_000
@@ -134,6 +136,9 @@ class Workspace:
         self._check_room(runs=len(methods))
         for name, options in methods.items():
             self.check_options(name, options)
+            if options.get("regulators"):
+                with self.revising() as project:
+                    keep_regulators(project, options["regulators"])
         entry, running = self.project.current, [attempt for attempt in self.attempts if not attempt.ended]
         settings = {"seed": seed, "device": device, "fixed_first": entry.fixed_first}
         asked = [(name, settings | dict(options)) for name, options in methods.items()]
@@ -159,9 +164,16 @@ class Workspace:
         assert data is not None
         # Knowledge may name genes that are not kept just now.
         knowledge = (entry.knowledge and entry.knowledge.within(list(data.frame))) or None
-        share = None if knowledge else public_key(data, method, settings)
+        prior = entry.prior if method in RANKING_METHODS else None
+        share = None if knowledge or prior else public_key(data, method, settings)
         job = self._lane.start(
-            "causal_core.methods.discover:discover", data, method, knowledge=knowledge, share=share, **settings
+            "causal_core.methods.discover:discover",
+            data,
+            method,
+            knowledge=knowledge,
+            prior=prior,
+            share=share,
+            **settings,
         )
         attempt = Attempt(method, settings, data.variables, job)
 

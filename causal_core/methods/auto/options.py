@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 from causal_core.methods.hidden.options import find_hidden_option
-from causal_core.methods.regulators.options import regulators_option
+from causal_core.methods.regulators.options import RegulatorList
 
 
 @dataclass(frozen=True, kw_only=True)
-class AutoOptions:
+class AutoOptions(RegulatorList):
     find_hidden: bool = find_hidden_option(True)
-    regulators: tuple[str, ...] | None = regulators_option()

@@ -6,18 +6,15 @@ from causal_core.methods.hidden.options import find_hidden_option
 from causal_core.options import option
 
 
-def regulators_option() -> tuple[str, ...] | None:
-    listed: tuple[str, ...] | None = option(
-        None,
-        'The genes that may regulate others. "transcription-factors" stands for a list of human and mouse ones. '
-        "By default, any gene may.",
+@dataclass(frozen=True, kw_only=True)
+class RegulatorList:
+    regulators: tuple[str, ...] | None = option(
+        None, 'The genes that may regulate others. "transcription-factors" stands for a list of human and mouse ones.'
     )
-    return listed
 
 
 @dataclass(frozen=True, kw_only=True)
-class RegulatorsOptions:
-    regulators: tuple[str, ...] | None = regulators_option()
+class RegulatorsOptions(RegulatorList):
     false_share: float = option(
         0.1, "Cut the ranking where shuffled data would give this share as many edges.", low=0.001, high=1
     )

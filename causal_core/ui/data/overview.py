@@ -19,6 +19,8 @@ from causal_core.ui.data.prepare import preparation
 from causal_core.ui.data.truth import true_graph
 from causal_core.ui.data.upload import reading_switches
 from causal_core.ui.forms import confirm_deletion
+from causal_core.ui.genes.question import ask_about_a_gene
+from causal_core.ui.genes.regulons import activity_from_the_prior
 from causal_core.ui.navigation import next_step
 from causal_core.ui.perturbations.evidence import targets_view
 from causal_core.ui.text import markdown_safe
@@ -75,7 +77,12 @@ def data_views(workspace: Workspace) -> None:
     data = require_data(workspace)
     views = {"Preview": _preview, "Column types": column_types}
     if data.is_expression:
-        views = {"Preparation": preparation, "Preview": _preview}
+        views = {
+            "Preparation": preparation,
+            "Ask about a gene": ask_about_a_gene,
+            "Regulator activity": activity_from_the_prior,
+            "Preview": _preview,
+        }
     if data.annotations is not None:
         views["Sample facts"] = annotation_types
     if "perturbed" in data.types.values():

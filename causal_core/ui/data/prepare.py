@@ -7,7 +7,7 @@ import streamlit as st
 
 from causal_core.data.dataset import Dataset
 from causal_core.io.text import Upload
-from causal_core.preparation.annotations import find_annotation, groupings, levels
+from causal_core.preparation.annotations import find_annotation, groupings, is_amount, levels
 from causal_core.preparation.selection import DEFAULT_TOP_GENES, split_list
 from causal_core.project.revisions import attach, prepare_again, table_as_read
 from causal_core.ui.components import require_data, shown_errors
@@ -32,7 +32,7 @@ def preparation(workspace: Workspace) -> None:
     # A key of its own for each preparation, so that the widgets always start from what was done.
     key = f"prepare {id(data.frame)}"
     with controls:
-        options = _genes(used, key) | _adjustment(source, record, key)
+        options = _genes(used, key) | _adjustment(data, record, key) | {"regulators": used.get("regulators")}
         with st.expander("Gene symbols"):
             options |= _symbols(workspace, source, record, key)
         with st.expander("Sample sheet and filter"):
@@ -65,20 +65,27 @@ def _genes(used: Options, key: str) -> Options:
         count = right.number_input("How many", 2, None, start, 100, key=f"{key} top")
         options["top_genes"] = count if mode == _BOTH or count != DEFAULT_TOP_GENES else None
     if mode in (_LISTED, _BOTH):
-        hint = "Paste names, such as your transcription factors"
+        hint = "Paste names, such as the genes of one pathway"
         options["genes"] = split_list(
             st.text_area("Gene list", "\n".join(genes or ()), placeholder=hint, key=f"{key} list")
         )
     return options
 
 
-def _adjustment(source: Dataset, record: Options, key: str) -> Options:
+def _adjustment(data: Dataset, record: Options, key: str) -> Options:
     done = record.get("adjusted_for", [])
-    if not (names := list(dict.fromkeys([*groupings(source.annotations), *done]))):
+    if not (names := list(dict.fromkeys([*groupings(data.annotations), *_amounts(data), *done]))):
         return {}
-    about = "Genes that differ between cell types or batches would look as if they regulated each other."
+    about = "Genes that differ between cell types, batches or sexes would look as if they regulated each other."
     chosen = st.multiselect("Adjust for", names, done, help=about, placeholder="Nothing", key=f"{key} adjust")
+    if explained := sorted(record.get("explained", {}).items(), key=lambda item: -item[1]):
+        shares = ", ".join(f"{markdown_safe(name)} {share:.0%}" for name, share in explained[:12])
+        st.caption(f"What each explains of a typical gene's variance: {shares}.")
     return {"adjust_for": record.get("options", {}).get("adjust_for") if chosen == done else chosen}
+
+
+def _amounts(data: Dataset) -> list[str]:
+    return [] if data.annotations is None else [name for name, column in data.annotations.items() if is_amount(column)]
 
 
 def _symbols(workspace: Workspace, source: Dataset, record: Options, key: str) -> Options:

@@ -13,6 +13,7 @@ from causal_core.ui.discover.first import what_came_first
 from causal_core.ui.discover.recipe import choose_recipe
 from causal_core.ui.discover.sharing import share_link
 from causal_core.ui.forms import options_form
+from causal_core.ui.genes.regulator_choice import who_may_regulate
 from causal_core.ui.job_status import duration
 from causal_core.ui.links import MAX_SEED
 from causal_core.ui.text import markdown_safe
@@ -38,10 +39,12 @@ def choose_method() -> Method:
 
 def run_controls(workspace: Workspace, data: Dataset, method: Method) -> None:
     what_came_first(workspace.project, data)
+    who_may_regulate(workspace, data)
     buttons = st.container(border=True)
     with buttons:
         st.subheader(method.label, anchor=False)
         recipe, shown = choose_recipe() if method.name == "d3pm" else ({}, None)
+        shown = ["find_hidden"] if method.name == "auto" else shown  # Its regulators are asked for above.
     with st.expander("Advanced options"):
         seed, device = _seed_and_device()
         options: dict[str, Any] = recipe | options_form(method.options_class, method.name, only=shown, columns=2)

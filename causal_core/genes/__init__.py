@@ -1,0 +1,1 @@
+"""The analyst's questions: what regulates one gene, how active each regulon is, and how groups differ."""
