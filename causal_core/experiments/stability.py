@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from causal_core.data.dataset import DataLike, Dataset, as_dataset
+from causal_core.data.timeline import half_of_the_rows
 from causal_core.errors import InputError
 from causal_core.graphs.graph import Edge
 from causal_core.graphs.knowledge import Knowledge
@@ -84,7 +85,9 @@ def stability_tasks(
 def _rerun(data: Dataset, method: str, seed: int, **settings: Any) -> Drawn:
     """Half the rows, each at most once. A bootstrap's repeated rows would pass for evidence, and add false edges."""
     total = len(data.frame)
-    rows = np.sort(np.random.default_rng(seed).permutation(total)[: max(total // 2, FEWEST_ROWS - 5)])
+    rng = np.random.default_rng(seed)
+    if (rows := half_of_the_rows(data, rng)) is None:
+        rows = np.sort(rng.permutation(total)[: max(total // 2, FEWEST_ROWS - 5)])
     annotations = None if data.annotations is None else data.annotations.iloc[rows]
     result = discover(
         replace(data, frame=data.frame.iloc[rows], annotations=annotations), method, seed=seed, **settings
@@ -113,8 +116,9 @@ def _gather(runs: Iterable[Drawn], total: int, progress: OnProgress) -> pd.DataF
 
 def tally(runs: list[Drawn]) -> pd.DataFrame:
     """Each pair is listed the way that its arrow points most often, the most stable first."""
-    pairs = Counter((min(a, b), max(a, b)) for run in runs for a, b, _ in run)
-    arrows = Counter((a, b) for run in runs for a, b, directed in run if directed)
+    # In a series, one run may join a pair at several lags.
+    pairs = Counter(pair for run in runs for pair in {(min(a, b), max(a, b)) for a, b, _ in run})
+    arrows = Counter(edge for run in runs for edge in {(a, b) for a, b, directed in run if directed})
     rows = []
     for (a, b), count in pairs.items():
         edge: Edge = (b, a) if arrows[b, a] > arrows[a, b] else (a, b)

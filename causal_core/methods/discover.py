@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from dataclasses import replace
 from functools import partial
+from functools import partial
 from itertools import combinations
 from numbers import Integral
 from pkgutil import resolve_name
@@ -36,6 +37,7 @@ IS_SCREEN = "causal_core.methods.perturbations.screens:is_screen"
 RANK_SCREEN = "causal_core.methods.perturbations.screens:rank_screen"
 ACROSS = "causal_core.methods.perturbations.step:run_across"
 WITH_HIDDEN = "causal_core.methods.hidden.step:run_with_hidden_causes"
+OVER_TIME = "causal_core.methods.series.step:run_over_time"
 DIRECTIONS = "causal_core.methods.hidden.directing:direct_given_causes"
 """By path, because the server imports this module and must not load numba."""
 
@@ -81,7 +83,11 @@ def discover(
         notes += screening_notes
         forbidden, required = knowledge.masks(problem.names) if knowledge else (None, None)
         problem = replace(problem, forbidden=forbidden, required=required, device=device, progress=progress)
-        estimate, problem = _search(problem, entry, options, environments, fixed, ranker)
+        learn = partial(_search, entry=entry, options=options, environments=environments, fixed=fixed, ranker=ranker)
+        if {"time", "unit"} & set(dataset.types.values()):
+            estimate, problem = resolve_name(OVER_TIME)(learn, problem, dataset, entry.max_variables), None
+        else:
+            estimate, problem = learn(problem)
     nodes = tuple(name for name in dataset.frame if dataset.types[name] not in DESIGN_TYPES)
     edges, settling_notes = settle(estimate.edges, nodes, knowledge)
     result = Result(
@@ -118,7 +124,7 @@ def _search(
         if ranker:  # It seeks hidden factors in its own way.
             return confirm_edges(problem, ranker(problem))
         method = partial(resolve_name(entry.run), options=settings)
-        seeks = getattr(settings, "find_hidden", False)
+        seeks = getattr(settings, "find_hidden", False) and not problem.past
         return confirm_edges(problem, resolve_name(WITH_HIDDEN)(method, problem) if seeks else method(problem))
 
     estimate, problem = (

@@ -29,8 +29,8 @@ def run(number, **choices):
     return {name: finding.numbers for name, finding in findings.items()}, staging.showed(findings)
 
 
-def test_there_are_eight_lessons_with_one_or_two_controls():
-    assert len(LESSONS) == 8
+def test_there_are_nine_lessons_with_one_or_two_controls():
+    assert len(LESSONS) == 9
     assert all(1 <= len(lesson.controls) <= 2 for lesson in LESSONS.values())
 
 

@@ -15,6 +15,8 @@ from causal_core.stats.search.orders import Found, search
 from causal_core.stats.transforms import thinned
 
 SPLINE_SIZES = (3, 6, 9)
+KICKS_FOR_SERIES = 60
+"""Time leaves little of the order open, and most kicks would only move columns of the past."""
 ROWS_PER_SPLINE = 25
 MOST_GRAM_COLUMNS = 18_000
 """A Gram matrix of 2.6 GB."""
@@ -95,7 +97,7 @@ def _fit(
     message = "Searching causal orders" + (" with curves" if splines > 1 else "")
     found = search(
         problem.score(splines, options.penalty),
-        kicks=kicks,
+        kicks=KICKS_FOR_SERIES if kicks is None and problem.past else kicks,
         start=start,
         forbidden=problem.forbidden,
         required=problem.required,

@@ -42,8 +42,9 @@ def fold(estimate: Estimate, table: Problem, data: Dataset, visits: float = np.i
     if table.past:
         details["own past"] = pd.DataFrame(sorted(own), columns=["variable", "lag"])
         details["directions"] = _reasons(estimate, table, folded)
+    hidden = estimate.hidden[~estimate.hidden["target"].isin(list(table.past))].reset_index(drop=True)
     ranking = _pair_ranking(estimate.ranking, table)
-    return replace(estimate, edges=edge_table(folded), ranking=ranking, details=details)
+    return replace(estimate, edges=edge_table(folded), ranking=ranking, hidden=hidden, details=details)
 
 
 def _rising(data: Dataset, name: str) -> int:

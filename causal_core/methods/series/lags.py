@@ -20,6 +20,7 @@ STEPS_FOR_A_LEVEL = 40
 ROUNDS = 3
 PRICE_OFFSET = 2.5
 """BIC expects effects as large as the noise. This is 2 log of how much smaller they are in a series, about 0.3."""
+MOST_SCALE = 1.5
 UNIT_ROOT, WANDERING = 0.95, 0.4
 """Between series that persist so much, chance gives test statistics that are larger by this share."""
 
@@ -68,7 +69,9 @@ def with_chosen_lags(series: Series, lags: int, most_columns: int) -> Problem:
         table = levelled_off(table, width, [at for at, column in enumerate(columns) if column in own])
     usual = make_score(np.eye(len(table.values), len(table.names)))
     scale = max(price, np.log(len(rows))) / (usual.per_edge + usual.per_parameter)
-    return replace(table, inflation=inflation * scale)
+    # With few rows for each column, the pilot's chance edges would lower the price, and so buy more of themselves.
+    scale = max(scale, len(columns) / len(rows)) if len(columns) > len(rows) / 2 else scale
+    return replace(table, inflation=inflation * min(scale, MOST_SCALE))
 
 
 def _pilot(table: Problem) -> tuple[np.ndarray, np.ndarray]:
