@@ -5,7 +5,6 @@ from __future__ import annotations
 import time
 from dataclasses import replace
 from functools import partial
-from functools import partial
 from itertools import combinations
 from numbers import Integral
 from pkgutil import resolve_name
@@ -58,7 +57,7 @@ def discover(
 
     Args:
         data: A `Dataset` or a pandas DataFrame, with a row for each sample.
-        method: "auto", "d3pm", "paire", "order", "regulators", "pc" or "ges".
+        method: "auto", "d3pm", "paire", "order", "regulators", "pc", "ges" or "fci".
         seed: The same seed gives the same result on the same device.
         knowledge: What came first, and the edges that are forbidden or required.
         prior: A known gene network, such as TRRUST, as evidence and not as a rule. For "auto" and "regulators".
