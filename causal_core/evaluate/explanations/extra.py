@@ -50,10 +50,10 @@ def _are_unrelated(case: Case) -> bool:
 
 
 def _stay_tied(case: Case, parents: list[str]) -> bool:
-    """A curve that a fit misses can pass for a link, so it must stand under finer fits, both ways round."""
+    """A curve that a fit misses can pass for a link, so it must stand under finer, robust fits both ways round."""
     a, b = case.source, case.target
     finer = (case.relations.between(*ends, parents, fine=True) for ends in ((a, b), (b, a)))
-    return all(relation and relation.is_beyond_chance for relation in finer)
+    return all(each and each.is_beyond_chance and (each.fits.is_robust(1) or each.fits.is_robust(2)) for each in finer)
 
 
 def _indirect_link(case: Case) -> Iterator[Explanation]:

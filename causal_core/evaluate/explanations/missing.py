@@ -37,12 +37,12 @@ def _overlooked(case: Case, relation: Relation) -> Iterator[Explanation]:
     source, target, true = case.source, case.target, case.fellow_parents
     found = case.found.parents[target] if case.found else true
     as_found = case.relations.between(source, target, found)
-    if as_found and not as_found.is_clear and as_found.best.share < relation.best.share / 2:
+    if as_found and not as_found.is_clear and as_found.best.share < relation.best.share / 3:
         if stand_ins := [name for name in found if name not in (*true, source)]:
             sentence = f"With {listed(stand_ins, 3)} held fixed, as the result has it, {source} has too little left"
             evidence = tuple((name, target) for name in stand_ins)
             yield Explanation("stand-in", f"{sentence} to explain in {target}.", evidence)
-        elif lost := [name for name in true if name not in found]:
+        elif not as_found.is_beyond_chance and (lost := [name for name in true if name not in found]):
             sentence = f"This effect shows only given {listed(lost, 3)}, which the result lacks as a cause of {target}."
             yield Explanation("masked", sentence, tuple((name, target) for name in lost))
     elif all(gain.statistic < 2 * gain.price for gain in (relation.line, relation.curve)):
