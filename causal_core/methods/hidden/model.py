@@ -17,6 +17,8 @@ from causal_core.stats.scores.local import GaussianScore
 
 LINK_PRICE, CAUSE_PRICE = 0.75, 1.0
 """In straight edges. A cause of three then costs a little more than the triangle that fits as well."""
+NEAR_COPY = 0.8
+"""The share of a hidden cause that one measured variable explains."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,9 +87,17 @@ class Model:
 
     @cached_property
     def prices(self) -> np.ndarray:
-        """Of an edge from each row of `graph`."""
-        edges = self.score.per_edge + self.score.per_parameter * self.score.widths
-        return np.concatenate([edges, np.full(len(self.links), LINK_PRICE * self.edge_price)])
+        """Of an edge from each row of `graph`.
+
+        Where a cause nearly copies a variable, its links cost what that variable's edges do. Otherwise a hidden copy
+        would take the place of every measured hub.
+        """
+        score, links = self.score, np.full(len(self.links), LINK_PRICE * self.edge_price)
+        edges, columns = score.per_edge + score.per_parameter * score.widths, score.grams.shape[1]
+        if len(links):
+            shares = np.add.reduceat(self.expected_gram[columns:, :columns] ** 2, self.effects, axis=1)
+            links = np.maximum(links, (edges * (shares > NEAR_COPY)).max(1))
+        return np.concatenate([edges, links])
 
     @cached_property
     def cost(self) -> float:

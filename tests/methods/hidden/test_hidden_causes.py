@@ -6,6 +6,7 @@ import pytest
 from scipy.optimize import minimize
 
 import causal_core as cc
+from causal_core.methods.hidden.model import CAUSE_PRICE
 from causal_core.methods.hidden.proposals import with_new_cause
 from causal_core.methods.hidden.table import Table, randomised
 from causal_core.methods.protocol import Problem
@@ -64,6 +65,15 @@ def test_a_measured_cause_is_not_swallowed():
     assert result.hidden.empty and pairs(result) == {"ap", "bq", "de", "ah", "bh", "ch", "dh"}
 
 
+@pytest.mark.parametrize("kinds", [None, 8])
+def test_a_measured_hub_is_not_replaced_by_a_hidden_copy(kinds):
+    rng = np.random.default_rng(5)
+    hub = rng.normal(size=600) if kinds is None else rng.integers(kinds, size=600)
+    frame = pd.DataFrame(hub[:, None] / hub.std() + rng.normal(size=(600, 12))).add_prefix("x")
+    frame["hub"] = hub if kinds is None else np.array(list("qwertyui"))[hub]
+    assert cc.discover(frame, "order", find_hidden=True).hidden.empty
+
+
 def test_a_curve_that_several_effects_share_is_no_hidden_cause():
     cause, *noise = np.random.default_rng(1).normal(size=(5, 1000))
     effects = {name: cause + 0.25 * cause**2 + own for name, own in zip("abcd", noise, strict=True)}
@@ -117,7 +127,7 @@ def test_the_fit_reaches_the_maximum_of_the_normal_likelihood():
         return np.linalg.slogdet(implied)[1] + np.trace(np.linalg.solve(implied, sample)) - 7
 
     best = minimize(misfit, np.r_[0.5, -0.5, 0.5, 0.5, 0.5, 0.5, -0.5, np.full(7, -1)])
-    prices = model.prices @ model.graph.sum(1) + model.edge_price
+    prices = model.prices @ model.graph.sum(1) + CAUSE_PRICE * model.edge_price
     assert model.cost - prices == pytest.approx(1000 * best.fun, abs=0.1)
 
 
