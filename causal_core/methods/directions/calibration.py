@@ -13,14 +13,14 @@ from causal_core.data.dataset import as_dataset
 from causal_core.errors import InputError
 from causal_core.methods.directions.features import Evidence, gather
 from causal_core.methods.directions.model import ROUNDS, SHIPPED, SURE, forward, inputs
-from causal_core.methods.directions.worlds import draw_partly_measured, draw_table
+from causal_core.methods.directions.worlds import draw_flawless, draw_partly_measured, draw_table
 from causal_core.methods.registry import METHODS
 from causal_core.methods.screening import screen
 from causal_core.methods.settle import settled_dag
 
 PAIRS_PER_TABLE = 12
-FULLY_MEASURED, PARTLY_MEASURED = 13_000, 600
-"""So many examples of each kind."""
+VARIED, PARTLY_MEASURED, FLAWLESS = 13_000, 13_600, 15_200
+"""The seed at which each kind of example ends."""
 METHOD_SHARES = {"auto": 0.6, "order": 0.2, "paire": 0.2}
 UNRELATED = 0.25
 """The weight of an edge whose ends do not cause one another. It keeps arrows off the false edges."""
@@ -40,8 +40,11 @@ class Example(NamedTuple):
 def draw_example(seed: int) -> Example | None:
     """A method's graph of one simulated table, mistakes and all, since the network will be judging such graphs."""
     rng = np.random.default_rng([seed, 14])
-    is_pair = seed < FULLY_MEASURED and seed % (PAIRS_PER_TABLE + 1) > 0
-    frame, causes = draw_table(rng, is_pair) if seed < FULLY_MEASURED else draw_partly_measured(rng)
+    is_pair = seed < VARIED and seed % (PAIRS_PER_TABLE + 1) > 0
+    if seed < VARIED:
+        frame, causes = draw_table(rng, is_pair)
+    else:
+        frame, causes = (draw_partly_measured if seed < PARTLY_MEASURED else draw_flawless)(rng)
     try:
         problem = screen(as_dataset(frame), seed)[0]
     except InputError:
@@ -103,5 +106,5 @@ def _fit_round(
 
 
 if __name__ == "__main__":
-    drawn = map(draw_example, range(FULLY_MEASURED + PARTLY_MEASURED))
+    drawn = map(draw_example, range(FLAWLESS))
     save_file(fit([example for example in drawn if example]), SHIPPED)

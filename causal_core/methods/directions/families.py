@@ -52,21 +52,22 @@ NO_PARENTS = Family(np.zeros(len(MODELS)), np.zeros(RESIDUALS), {})
 
 
 class Families:
-    """It fits each family once, on a sample of rows that does not depend on their order."""
+    """It fits each family once, on a sample of rows that depends on neither their order nor the columns' names."""
 
     def __init__(self, problem: Problem, most_rows: int = MOST_ROWS) -> None:
         scores = normal_scores(problem.values)
-        self.sample = thinned(np.argsort(scores @ np.cos(np.arange(scores.shape[1])), kind="stable"), most_rows)
+        keys = scores @ np.cos(np.arange(scores.shape[1])), np.square(scores).sum(1).round(9)
+        self.sample = thinned(np.lexsort(keys), most_rows)
         self.scores, self.rows = scores[self.sample], len(self.sample)
         self._values, self._nominal = problem.unranked()[self.sample], np.isin(problem.names, problem.nominal)
         self._usable = None if problem.usable is None else problem.usable[self.sample]
-        self._jitter = np.random.default_rng(problem.seed).random((2, *self.scores.shape))
+        self._jitter = np.random.default_rng(problem.seed).random((2, self.rows))
         self.column, self._fit = cache(self._column), cache(self._fit_anew)
 
     def _column(self, j: int, child: int | None = None) -> Column:
         """In the rows that count for `child`."""
         rows = slice(None) if self._usable is None or child is None else self._usable[:, child]
-        return Column(self._values[rows, j], self._nominal[j], self._jitter[0, rows, j])
+        return Column(self._values[rows, j], self._nominal[j], self._jitter[0, rows])
 
     def _columns(self, child: int, parents: list[int]) -> list[Column]:
         every_row = self._usable is None or self._usable[:, child].all()
@@ -82,7 +83,7 @@ class Families:
         effect, *causes = self._columns(child, sorted(parents))
         if len(effect.values) < FEWEST_ROWS or len(effect.counts) < 2:
             return NO_PARENTS
-        gains, residuals = _fit_models(effect, causes, self._jitter[1, : len(effect.values), child])
+        gains, residuals = _fit_models(effect, causes, self._jitter[1, : len(effect.values)])
         shapes = [rank_polynomials(left) for left in residuals]
         each = np.array([[dependence(shape, cause.rank_curves) for shape in shapes] for cause in causes])
         return Family(gains, each.sum(0) / len(each) ** 0.5, dict(zip(sorted(parents), each, strict=True)))

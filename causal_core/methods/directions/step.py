@@ -16,6 +16,7 @@ from causal_core.methods.settle import settled_dag
 
 MISFIT = 6.0
 """The z-score from which a line is put down to a model that fits neither way."""
+MOST_FROM_A_PRIOR = 0.85
 LEAST_SHARE = 0.05
 """Of its pair's score, what the unlikelier direction keeps in the ranking."""
 
@@ -92,15 +93,20 @@ def _weighed(
 
 
 def _explained(chance: float, evidence: Evidence, at: int) -> Direction:
-    compelled = evidence.compelled[at]
-    if max(chance, 1 - chance) >= ARROW:
-        return chance, "collider" if evidence.shapeless[at] or (compelled and chance > 0.5) else "shape"
-    if evidence.shapeless[at] and not compelled:
-        # The DAG's own way keeps the listed rows within its equivalence class.
-        return max(chance, 0.5), "equivalent"
+    compelled, shapeless = evidence.compelled[at], evidence.shapeless[at]
+    is_sure = max(chance, 1 - chance) >= ARROW
+    if shapeless and not compelled and not (is_sure and _touches_a_shape(evidence, at)):
+        # A hub is more often a cause, but that is no evidence. The DAG's own way keeps the rows within its class.
+        return min(max(chance, 0.5), MOST_FROM_A_PRIOR), "equivalent"
+    if is_sure:
+        return chance, "collider" if shapeless or (compelled and chance > 0.5) else "shape"
     if evidence.misfit[at] > MISFIT:
         return chance, "misfit"
     return chance, "disagree" if compelled and chance < 0.5 else "weak"
+
+
+def _touches_a_shape(evidence: Evidence, at: int) -> bool:
+    return bool(np.isin(np.array(evidence.pairs)[~evidence.shapeless], evidence.pairs[at]).any())
 
 
 def _directed(row: EdgeRow, direction: Direction) -> tuple[EdgeRow, str]:

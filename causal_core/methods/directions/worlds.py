@@ -8,9 +8,9 @@ import pandas as pd
 from causal_core.graphs.paths import ancestor_matrix
 from causal_core.simulation import columns
 from causal_core.simulation.everyday import Column, Equations, everyday, log_uniform
-from causal_core.simulation.mechanisms import MECHANISMS
+from causal_core.simulation.mechanisms import MECHANISMS, Mechanism
 from causal_core.simulation.messy import MessyTable, draw_flaws, draw_messy
-from causal_core.simulation.noise import NOISES
+from causal_core.simulation.noise import NOISES, Noise
 from causal_core.stats.transforms import standardised
 
 TEXTBOOK = {"linear": 0.42, "f1": 0.12, "f2": 0.12, "rff": 0.08, "mlp": 0.06, "discrete": 0.08, "tables": 0.12}
@@ -89,9 +89,11 @@ def questionnaire(rng: np.random.Generator) -> Column:
 def textbook(rng: np.random.Generator) -> Column:
     if (name := rng.choice(list(TEXTBOOK), p=list(TEXTBOOK.values()))) == "tables":
         return _random_tables(rng)
-    mechanism = MECHANISMS[name]
-    noise, unequal = NOISES["gaussian" if rng.random() < 0.5 else rng.choice(list(NOISES))], rng.random() < 0.5
+    noise = NOISES["gaussian" if rng.random() < 0.5 else rng.choice(list(NOISES))]
+    return _equations(MECHANISMS[name], noise, rng.random() < 0.5, rng)
 
+
+def _equations(mechanism: Mechanism, noise: Noise, unequal: bool, rng: np.random.Generator) -> Column:
     def column(parents: np.ndarray) -> np.ndarray:
         scale = rng.uniform(0.2, 2) if unequal else 1
         return mechanism(parents.shape[1], rng)(parents, lambda shape: scale * noise(rng, shape)).astype(float)
@@ -134,6 +136,20 @@ def draw_partly_measured(rng: np.random.Generator) -> tuple[pd.DataFrame, np.nda
     chances = table.dag.sum(1) ** 2.0 * np.where(table.dag.any(0), 1, 0.05) + 1e-3
     lost = rng.choice(size, rng.integers(1, size // 3 + 1), replace=False, p=chances / chances.sum())
     return _measured(table, np.setdiff1d(np.arange(size), lost), rng)
+
+
+def draw_flawless(rng: np.random.Generator) -> tuple[pd.DataFrame, np.ndarray]:
+    """Straight lines with normal noise, or categories throughout. A table that looks so tidy mostly is."""
+    size, rows = round(log_uniform(rng, 2.6, 24)), round(log_uniform(rng, 300, 5000))
+    straight = MECHANISMS["linear"], NOISES["gaussian"], True
+    kinds = (
+        _equations(*straight, rng),
+        _equations(MECHANISMS["discrete"], NOISES["gaussian"], False, rng),
+        _random_tables(rng),
+    )
+    column = kinds[rng.choice(3, p=[0.65, 0.15, 0.2])]
+    table = draw_messy(size, rows, rng, family=lambda rng: column, flaws=[], densest=min(size / 3, 2.5))
+    return _measured(table, np.arange(size), rng)
 
 
 def _measured(table: MessyTable, kept: np.ndarray, rng: np.random.Generator) -> tuple[pd.DataFrame, np.ndarray]:
