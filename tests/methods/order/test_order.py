@@ -94,6 +94,6 @@ def test_a_category_is_not_taken_for_a_number():
     rng = np.random.default_rng(0)
     site = rng.integers(7, size=600)
     # These effects have no trend along the codes.
-    table = pd.DataFrame({"site": site, "yield": np.array([1, -1, 0, 0, 0, -1, 1])[site] + rng.normal(size=600)})
+    table = pd.DataFrame({"variety": site, "yield": np.array([1, -1, 0, 0, 0, -1, 1])[site] + rng.normal(size=600)})
     assert cc.discover(table, "order", effects="linear").edges.empty
-    assert len(cc.discover(table.astype({"site": "category"}), "order", effects="linear").edges) == 1
+    assert len(cc.discover(table.astype({"variety": "category"}), "order", effects="linear").edges) == 1
