@@ -108,7 +108,7 @@ def _probe(z: np.ndarray, factors: np.ndarray, probes: np.ndarray) -> tuple[np.n
         design = np.hstack([factors, z[:, partners]])
         inverse = np.linalg.inv(design.T @ design + 1e-12 * np.eye(design.shape[1]))
         weights = inverse @ (z[:, probes[at]] @ design)
-        noise = max(np.linalg.norm(z[:, probes[at]] - design @ weights), 1e-6)
+        noise = max(float(np.linalg.norm(z[:, probes[at]] - design @ weights)), 1e-6)
         filters[probes[at], at], filters[partners, at] = 1 / noise, -weights[count:] / noise
         slopes[at] = weights[:count] / noise
         sizes, axes = np.linalg.eigh(inverse[:count, :count])

@@ -74,7 +74,7 @@ class Model:
     @cached_property
     def children(self) -> np.ndarray:
         """The variables that a hidden cause acts on. Each other one is a plain regression."""
-        return self.links.any(0).nonzero()[0]
+        return np.flatnonzero(self.links.any(0))
 
     @cached_property
     def _moments(self) -> tuple[float, np.ndarray, np.ndarray, np.ndarray]:

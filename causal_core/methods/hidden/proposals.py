@@ -35,7 +35,7 @@ def promising_triples(model: Model, joined: np.ndarray, rng: np.random.Generator
     weights *= doubt[:, None]
     total = np.einsum("ta,tab,tb->t", weights, covariance, weights) + doubt
     with_cause = np.einsum("ta,tap->tp", weights, shared) / np.sqrt(total)[:, None]
-    costs = sum(families.change(child, with_cause) for child in np.flatnonzero(joined.any(0)))
+    costs = np.sum([families.change(child, with_cause) for child in np.flatnonzero(joined.any(0)).tolist()], axis=0)
     return triples[np.argsort((costs - rows * np.log(doubt / total)).round(3), kind="stable")]
 
 

@@ -12,6 +12,8 @@ from causal_core.methods.hidden.proposals import crowd, grown, promising_triples
 
 QUICK_LOOK, BUDGET = 0.1, 0.7
 """Of `Moves.effort` at 20 variables. In simulations, the first cause showed within half of the quick look."""
+CROWDED = 1.5
+"""Triangles for each edge. A broad cause leaves so many, and takes longer to show, so the look lasts longer."""
 GENTLY, FIRMLY, SLOWLY = (1.5,), (4, 1), (8, 4, 2, 1)
 """Falling prices of an edge."""
 GUIDED = 0.6
@@ -36,6 +38,9 @@ class Search:
         """It gives up after a quick look unless that finds a cause."""
         size, moves = len(self.start.dag) / 20, self.moves
         look, budget = QUICK_LOOK * np.clip(size, 0.8, 2.5), BUDGET * np.clip(min(size, size**2), 0.25, 4)
+        joined = moves.joined(self.start) * 1.0
+        if (joined @ joined * joined).sum() > CROWDED * joined.sum():
+            look = max(look, min(budget / 2, 0.5))
         improved = True
         while moves.effort < (budget if len(self.best.links) else look):
             progress(min(moves.effort / budget, 1))

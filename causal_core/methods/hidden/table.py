@@ -29,7 +29,7 @@ class Table:
     def of(cls, problem: Problem, splines: int) -> "Table":
         """Only the rows in which every mechanism is the usual one are scored."""
         usable = np.ones(problem.values.shape, bool) if problem.usable is None else problem.usable
-        scored = usable.all(1)
+        scored = np.asarray(usable.all(1))
         blocks = _blocks(problem, splines)
         if not scored.all():
             blocks = [_orthonormal_in(block, scored) for block in blocks]
