@@ -93,7 +93,8 @@ class Families:
         effect, *causes = self._columns(child, sorted(parents))
         if len(effect.values) < FEWEST_ROWS:
             return True
-        return effect.is_smooth and _is_free(residual(effect.number, np.hstack([c.curves for c in causes])), causes)
+        curves = [cause.curves for cause in causes]
+        return effect.is_smooth and (not causes or _is_free(residual(effect.number, np.hstack(curves)), causes))
 
     def is_plain(self, child: int, parents: set[int]) -> bool:
         """Whether a straight line with normal noise fits. Between two such variables, no shape tells a direction."""

@@ -18,6 +18,7 @@ from causal_core.stats.transforms import unit_length
 SHAPE_FEATURES = 3 * len(MODELS) + 2 * RESIDUALS + 1
 ROWS_TIMES_EDGES = 150_000
 """A graph with many edges is judged on fewer rows, down to 500."""
+NEARLY_ALL, RETURNING = 0.95, 0.5
 
 Pair = tuple[int, int]
 
@@ -35,6 +36,8 @@ class Evidence:
     """The edges at which no curve or noise can tell a direction."""
     misfit: np.ndarray
     """The z-score of the misfit that the best model leaves, in the better direction."""
+    textbook: np.ndarray
+    """The edges of a table that meets the textbook's assumptions throughout, as far as tests can see."""
 
 
 def gather(problem: Problem, dag: np.ndarray, known: np.ndarray, belief: np.ndarray | None = None) -> Evidence:
@@ -56,7 +59,14 @@ def gather(problem: Problem, dag: np.ndarray, known: np.ndarray, belief: np.ndar
             shapes[at, side] = *in_context, *alone, *families.column(a).traits
         misfit[at] = min(families.fit(b, _parents(dag, b) | {a}).misfit.min() for a, b in [(i, j), (j, i)])
 
-    opinions = [dag * 1.0, compelled * 1.0, *straight_arrows(problem, families.sample, plain.all())]
+    straight = straight_arrows(problem, families.sample, plain.all())
+    if problem.levels.all():
+        # Tables of counts fit anything, so here the test is whether an arrow returns in halves of the rows.
+        textbook = straight[2][dag] >= RETURNING
+    else:
+        fitting = [plain[j] or families.fits_added_noise(j, _parents(dag, j)) for j in range(len(dag))]
+        textbook = np.full(len(pairs), len(dag) > 2 and np.mean(fitting) >= NEARLY_ALL)
+    opinions = [dag * 1.0, compelled * 1.0, *straight]
     belief = belief if len(dag) > 2 else None
     opinions += list(np.zeros((2, *dag.shape)) if belief is None else _beliefs(belief))
     structure = np.reshape(list(_structure(problem, families, dag, pairs)), (len(pairs), 2, -1))
@@ -79,7 +89,7 @@ def gather(problem: Problem, dag: np.ndarray, known: np.ndarray, belief: np.ndar
         np.nan_to_num(np.concatenate(parts, axis=2, dtype=np.float32)).clip(-8, 8)
         for parts in ([shapes, structure], [votes, flag, shared])
     )
-    return Evidence(pairs, features, context, compelled[dag], shapeless, misfit)
+    return Evidence(pairs, features, context, compelled[dag], shapeless, misfit, textbook)
 
 
 def _beliefs(belief: np.ndarray) -> np.ndarray:

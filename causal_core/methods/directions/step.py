@@ -17,6 +17,9 @@ from causal_core.methods.settle import settled_dag
 MISFIT = 6.0
 """The z-score from which a line is put down to a model that fits neither way."""
 MOST_FROM_A_PRIOR = 0.85
+LEANING = 0.6
+"""Where the textbook's model fits a whole table, a direction that its theory identifies gets an arrow from here on.
+The network alone leaves a tenth of those as lines, though more than eight in ten of them are right."""
 LEAST_SHARE = 0.05
 """Of its pair's score, what the unlikelier direction keeps in the ranking."""
 
@@ -94,6 +97,8 @@ def _weighed(
 
 def _explained(chance: float, evidence: Evidence, at: int) -> Direction:
     compelled, shapeless = evidence.compelled[at], evidence.shapeless[at]
+    if evidence.textbook[at] and chance > LEANING and (compelled or not shapeless):
+        chance = max(chance, ARROW)
     is_sure = max(chance, 1 - chance) >= ARROW
     if shapeless and not compelled and not (is_sure and _touches_a_shape(evidence, at)):
         # A hub is more often a cause, but that is no evidence. The DAG's own way keeps the rows within its class.
