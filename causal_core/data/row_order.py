@@ -5,6 +5,7 @@ Taking a sorted table for a series is the worse mistake, so whatever a sort woul
 
 import numpy as np
 import pandas as pd
+from scipy.special import chdtri
 
 from causal_core.stats.bases import spline_basis
 from causal_core.stats.regression import residual
@@ -54,7 +55,10 @@ def follows_neighbours(numbers: pd.DataFrame, others: pd.DataFrame, units: np.nd
         return bool(strong.sum() >= max(2, 0.5 * len(strong)) and _widens(left[:, strong]))
     alike = autocorrelation(scores)
     following = alike > (least if (alike > least).mean() >= 0.5 else STRONG)
-    return bool(following.sum() >= 2 and (_widens(scores[:, following]) or _drifts(scores[:, following], codes)))
+    if following.sum() < 2:
+        return False
+    scores, values = scores[:, following], centred_within(values[:, following], codes)
+    return _widens(scores) or _wanders(values[:, alike[following] > STRONG]) or _drifts(scores, codes)
 
 
 def _period(values: np.ndarray) -> int | None:
@@ -98,6 +102,15 @@ def _widens(scores: np.ndarray) -> bool:
     """In a series, rows differ more the further apart they are. In blocks, or along a sort, near rows are all alike."""
     near, *further = (np.median(np.abs(scores[lag:] - scores[:-lag]), axis=0) for lag in (1, 3, 4))
     return bool(np.median(np.mean(further, axis=0) / near) > max(WIDENING, 1 + 2 / np.sqrt(len(scores))))
+
+
+def _wanders(values: np.ndarray) -> bool:
+    """Noisy readings of slow walks part only over many rows. So do blocks, but there all columns jump at once."""
+    if values.shape[1] < 3:
+        return False
+    jumps = np.square(standardised(np.diff(values, axis=0))).sum(1)
+    near, far = (np.median(np.abs(values[lag:] - values[:-lag]), axis=0) for lag in (1, 10))
+    return bool(np.median(far / near) > WIDENING**2 and jumps.max() < chdtri(values.shape[1], 0.01 / len(jumps)))
 
 
 def _drifts(scores: np.ndarray, units: np.ndarray) -> bool:

@@ -220,7 +220,7 @@ def fit_series(data: DataLike, graph: GraphLike) -> SeriesModel:
             count,
         )
 
-    notes = [f"The model repeats a season of {period:.4g} steps." for period in calendar.periods[:3]]
+    notes = [f"The model repeats a season of {period:.4g} steps." for period in calendar.periods[:1]]
     if dag.undirected:
         chosen = quoted(f"{source} → {target}" for source, target in sorted(dag.undirected))
         notes.append(f"The graph leaves some directions within a step open. The model uses {chosen}.")

@@ -33,12 +33,12 @@ class Calendar:
 
     @property
     def periods(self) -> list[float]:
-        """The seasons' lengths in steps, without their harmonics."""
+        """The seasons' lengths in steps, the clearest first, without their harmonics."""
         found: list[float] = []
         for period in sorted((1 / frequency for frequency in self.frequencies), reverse=True):
             if not any(abs(longer / period - round(longer / period)) < 0.02 for longer in found):
                 found.append(period)
-        return found
+        return [1 / frequency for frequency in self.frequencies if 1 / frequency in found]
 
     def terms(self, clock: np.ndarray) -> np.ndarray:
         return np.hstack([polynomials(clock, self.degree), self.waves(clock)])

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from causal_core.methods.protocol import Problem
-from causal_core.methods.series.saturation import best_width, levelled_off
+from causal_core.methods.series.saturation import best_width, levelled_off, turns_back
 from causal_core.methods.series.table import LEVEL, Column, Series
 from causal_core.stats.regression import AdditiveModel
 from causal_core.stats.scores.local import make_score
@@ -20,6 +20,8 @@ STEPS_FOR_A_LEVEL = 40
 ROUNDS = 3
 PRICE_OFFSET = 2.5
 """BIC expects effects as large as the noise. This is 2 log of how much smaller they are in a series, about 0.3."""
+LEAST_SHARE = 0.005
+"""Of its target's noise, what an edge must explain. In a long series, any slight misfit is significant."""
 MOST_SCALE = 1.5
 UNIT_ROOT, WANDERING = 0.95, 0.4
 """Between series that persist so much, chance gives test statistics that are larger by this share."""
@@ -46,7 +48,7 @@ def with_chosen_lags(series: Series, lags: int, most_columns: int) -> Problem:
         if len(table.names) - len(table.past) < 2:
             return table
         dag, shocks = _pilot(table)
-        further = set() if last else _further(series, shocks, rows, past, min(FARTHEST, length // 8))
+        further = set() if last else _further(series, shocks, rows, past, min(FARTHEST, length // 12))
         if (
             not further
             or variables + len(past | recent | further) > most_columns
@@ -62,16 +64,17 @@ def with_chosen_lags(series: Series, lags: int, most_columns: int) -> Problem:
     found = int((dag & crossing).sum())
     price = 2 * np.log(max(pairs.sum(), 10) / (found**2 / (found + 2) + 0.3)) + np.log(len(rows)) - PRICE_OFFSET
     width, own = best_width(table, dag, crossing), {columns[at] for at in np.flatnonzero((dag & ~crossing).any(1))}
+    straight = bool(width) and not turns_back(table, shocks)
     kept = {column for column in past if column[1] <= lags or column in used} | (recent & used)
     table, columns, _ = series.lagged(sorted(kept))
     inflation = table.inflation * _storms(shocks) * (1 + WANDERING * (_persistence(table, columns) > UNIT_ROOT).mean())
     if width and len(columns) + len(own) <= most_columns:
         table = levelled_off(table, width, [at for at, column in enumerate(columns) if column in own])
     usual = make_score(np.eye(len(table.values), len(table.names)))
-    scale = max(price, np.log(len(rows))) / (usual.per_edge + usual.per_parameter)
+    scale = max(price, np.log(len(rows)), LEAST_SHARE * len(rows)) / (usual.per_edge + usual.per_parameter)
     # With few rows for each column, the pilot's chance edges would lower the price, and so buy more of themselves.
-    scale = max(scale, len(columns) / len(rows)) if len(columns) > len(rows) / 2 else scale
-    return replace(table, inflation=inflation * min(scale, MOST_SCALE))
+    scale = max(scale, min(len(columns) / len(rows), MOST_SCALE))
+    return replace(table, inflation=inflation * scale, straight=straight)
 
 
 def _pilot(table: Problem) -> tuple[np.ndarray, np.ndarray]:
@@ -96,7 +99,7 @@ def _further(series: Series, shocks: np.ndarray, rows: np.ndarray, past: set[Col
         earlier = clue[before] * (before >= 0)[:, None]
         clues.append((clue - earlier * (clue * earlier).mean(0)) * (before >= 0)[:, None])
     news, shocks, variables = np.hstack(clues), unit_length(shocks), values.shape[1]
-    least, found = 2 * np.log(2 * variables**2 * max(farthest, 1)) + 4, set[Column]()
+    least, found = 2.5 * np.log(2 * variables**2 * max(farthest, 1)) + 4, set[Column]()
     for lag in range(2, farthest + 1):
         source = series.timeline.earlier(lag)[rows]
         fit = np.square(unit_length(news[source] * (source >= 0)[:, None]).T @ shocks).max(1) * len(rows)

@@ -11,6 +11,7 @@ import numpy as np
 from causal_core.methods.protocol import Problem
 from causal_core.stats.regression import residual
 from causal_core.stats.serial import saturated
+from causal_core.stats.transforms import standardised, unit_length
 
 WIDTHS = (2.0, 1.2, 0.8, 0.5)
 """In standard deviations of the cause."""
@@ -33,6 +34,13 @@ def best_width(table: Problem, dag: np.ndarray, crossing: np.ndarray) -> float:
     costs = {width: cost(saturated(table.values, width)) for width in WIDTHS}
     costs[0.0] = cost(table.values) - np.log(len(table.values))
     return min(costs, key=costs.__getitem__)
+
+
+def turns_back(table: Problem, shocks: np.ndarray) -> bool:
+    """Whether a hump in some column predicts another variable's residual. Only a curve of its own can fit that."""
+    humps = unit_length(np.exp(-np.square(standardised(table.values)) / 2))
+    fit = np.square(humps.T @ unit_length(shocks)) * len(humps) * table.allowed()[:, : shocks.shape[1]]
+    return bool(fit.max() > 2 * np.log(fit.size) + 8)
 
 
 def levelled_off(table: Problem, width: float, own: list[int]) -> Problem:

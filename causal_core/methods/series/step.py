@@ -148,8 +148,9 @@ def _learned(learn: Learn, table: Problem, data: Dataset, visits: float = np.inf
 
 def _calendar_notes(calendar: Calendar) -> list[str]:
     parts = ["the trend"] * bool(calendar.degree) + [
-        f"a season of {period:.4g} steps" for period in calendar.periods[:3]
+        f"a season of {period:.4g} steps" for period in calendar.periods[:1]
     ]
+    parts += ["other cycles"] * (len(calendar.periods) > 1)
     return [f"Took out {listed(parts)}, which unrelated series can share."] if parts else []
 
 
