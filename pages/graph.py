@@ -27,7 +27,7 @@ top_row = headline(workspace.project, run, review)
 view = view_controls(state, run)
 scene = graph_picture(state, run, review, view)
 with top_row:
-    export_menu(run, review, scene, view.other and state.review(view.other))
+    export_menu(run, review, scene, state.review(view.other) if view.other else None)
 suggested_experiment(workspace, run, review.shown)
 
 left, right = st.columns([7, 3], border=True)

@@ -209,7 +209,7 @@ class Relations:
         if key not in self._mediates:
             whole = self.between(key[0], key[1], most_rows=_MEDIATION_ROWS)
             self._mediates[key] = False
-            if whole and whole.is_clear and (left := self.between(*key[:2], [middle], most_rows=_MEDIATION_ROWS)):
+            if whole and whole.is_clear and (left := self.between(key[0], key[1], [middle], most_rows=_MEDIATION_ROWS)):
                 self._mediates[key] = left.best.share < 0.1 * whole.best.share and not left.is_clear
         return self._mediates[key]
 

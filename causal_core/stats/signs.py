@@ -31,7 +31,7 @@ def effect_signs(
         terms[j] = (
             indicators(values[:, j], levels[j]).T if levels[j] else np.vstack([x[j], natural_bends(x[j], knots[j])])
         )
-    signs = {}
+    signs: dict[tuple[int, int], int] = {}
     for child, family in parents.items():
         if family and not levels[child]:
             rows = slice(None) if usable is None else usable[:, child]

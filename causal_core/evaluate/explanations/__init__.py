@@ -29,8 +29,8 @@ def explain(edge: Edge, result: Result, shown: Graph, report: Report | None, rel
     reasons = {"missing": why_missing, "extra": why_extra, "reversed": why_turned, "undecided": why_turned}
     own = _by_the_user(edge, result, shown, is_wrong=status in reasons)
     if report and status in reasons and not own:
-        if found := list(reasons[status](Case(*edge, report, result, relations))):
-            return found
+        if holding := list(reasons[status](Case(*edge, report, result, relations))):
+            return holding
         support = describe_support(edge, report.truth if status == "missing" else shown, relations)
         return [
             Explanation("unexplained", f"None of the usual explanations holds. {support.sentence}", support.evidence)

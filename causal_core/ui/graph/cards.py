@@ -17,7 +17,7 @@ PLOT_HEIGHT = 210
 _BADGES = {"reversed": "orange", "extra": "red", "missing": "blue", "undecided": "violet"}
 
 
-def edit_button(text: str, about: object, act: Callable[..., object], *args: Any, **look: Any) -> None:
+def edit_button(text: str, about: object, act: Callable[..., Any], *args: Any, **look: Any) -> None:
     """The key says what it acts on, so a late click never acts on something else. view.js knows it by its start."""
     st.button(markdown_safe(text), key=f"graph edit {text} {about}", on_click=act, args=args, **look)
 

@@ -58,14 +58,18 @@ def _evidence(review: Review, edge: Edge) -> None:
 
 
 def _edit_buttons(state: GraphState, review: Review, edge: Edge) -> None:
-    graph, ends = review.shown.graph, {"source": edge[0], "target": edge[1]}
-    add, reverse = (partial(change, **ends, threshold=review.threshold) for change in (add_edge, reverse_edge))
+    graph, (source, target) = review.shown.graph, edge
+    add, reverse = (
+        partial(change, source=source, target=target, threshold=review.threshold) for change in (add_edge, reverse_edge)
+    )
     if edge not in graph.confidence:
         edit_button("Add", edge, state.edit, review.result, add, list(edge))
         return
     if edge not in graph.undirected and edge not in graph.lags:
         edit_button("Reverse", edge, state.edit, review.result, reverse, list(edge[::-1]))
-    edit_button("Remove", edge, state.edit, review.result, partial(remove_edge, **ends), list(edge))
+    edit_button(
+        "Remove", edge, state.edit, review.result, partial(remove_edge, source=source, target=target), list(edge)
+    )
 
 
 def _following(edges: list[Edge], edge: Edge) -> Edge | None:

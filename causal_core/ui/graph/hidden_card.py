@@ -50,10 +50,13 @@ def add_hidden_cause(state: GraphState, review: Review, variable: str) -> None:
     def change(result: Result) -> Result:
         return add_hidden(result, name, *estimate_hidden(review.data, graph, [variable, *st.session_state[key]]))
 
+    def add() -> None:
+        state.edit(review.result, change, [name])
+
     with st.popover("Add a hidden cause"), st.form(f"{key} form", border=False):
         others = [other for other in graph.nodes if other != variable]
         st.multiselect(f"Something unmeasured acts on {markdown_safe(variable)} and on", others, key=key, width=320)
-        st.form_submit_button("Add it", on_click=state.edit, args=[review.result, change, [name]])
+        st.form_submit_button("Add it", on_click=add)
 
 
 def _name_box(state: GraphState, review: Review, name: str) -> None:
