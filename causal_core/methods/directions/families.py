@@ -57,7 +57,8 @@ class Families:
     def __init__(self, problem: Problem, most_rows: int = MOST_ROWS) -> None:
         scores = normal_scores(problem.values)
         keys = scores @ np.cos(np.arange(scores.shape[1])), np.square(scores).sum(1).round(9)
-        self.sample = thinned(np.lexsort(keys), most_rows)
+        self.order = np.lexsort(keys)
+        self.sample = thinned(self.order, most_rows)
         self.scores, self.rows = scores[self.sample], len(self.sample)
         self._values, self._nominal = problem.unranked()[self.sample], np.isin(problem.names, problem.nominal)
         self._usable = None if problem.usable is None else problem.usable[self.sample]

@@ -13,11 +13,12 @@ from causal_core.methods.directions.stability import straight_arrows
 from causal_core.methods.protocol import Problem
 from causal_core.stats.orientation import likeliest_equivalent
 from causal_core.stats.scores.costs import family_cost, make_scratch
-from causal_core.stats.transforms import unit_length
+from causal_core.stats.transforms import thinned, unit_length
 
 SHAPE_FEATURES = 3 * len(MODELS) + 2 * RESIDUALS + 1
 ROWS_TIMES_EDGES = 150_000
 """A graph with many edges is judged on fewer rows, down to 500."""
+MOST_COUNTED_ROWS = 6000
 NEARLY_ALL, RETURNING = 0.95, 0.5
 
 Pair = tuple[int, int]
@@ -59,7 +60,8 @@ def gather(problem: Problem, dag: np.ndarray, known: np.ndarray, belief: np.ndar
             shapes[at, side] = *in_context, *alone, *families.column(a).traits
         misfit[at] = min(families.fit(b, _parents(dag, b) | {a}).misfit.min() for a, b in [(i, j), (j, i)])
 
-    straight = straight_arrows(problem, families.sample, plain.all())
+    rows = thinned(families.order, MOST_COUNTED_ROWS) if problem.levels.all() else families.sample
+    straight = straight_arrows(problem, rows, plain.all())
     if problem.levels.all():
         # Tables of counts fit anything, so here the test is whether an arrow returns in halves of the rows.
         textbook = straight[2][dag] >= RETURNING

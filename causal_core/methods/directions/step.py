@@ -92,13 +92,19 @@ def _weighed(
     edges = [(problem.names[i], problem.names[j]) for i, j in evidence.pairs]
     settled = logit([(_lookup(given, edge) or [np.nan])[0] for edge in edges]).clip(-SURE, SURE)
     chances = expit(log_odds(evidence, settled)).tolist()
-    return {edge: _explained(chances[at], evidence, at) for at, edge in enumerate(edges)}
+    doubtful = estimate.edges[estimate.edges["confidence"] < ARROW]
+    shaky = {*doubtful["source"], *doubtful["target"]}
+    return {edge: _explained(chances[at], evidence, at, shaky.isdisjoint(edge)) for at, edge in enumerate(edges)}
 
 
-def _explained(chance: float, evidence: Evidence, at: int) -> Direction:
+def _explained(chance: float, evidence: Evidence, at: int, is_firm: bool) -> Direction:
+    """`is_firm` says that no doubtful edge touches this one."""
     compelled, shapeless = evidence.compelled[at], evidence.shapeless[at]
-    if evidence.textbook[at] and chance > LEANING and (compelled or not shapeless):
-        chance = max(chance, ARROW)
+    if evidence.textbook[at] and is_firm and (compelled or not shapeless):
+        if chance > LEANING:
+            chance = max(chance, ARROW)
+        elif chance < 1 - LEANING and not compelled:
+            chance = min(chance, 1 - ARROW)
     is_sure = max(chance, 1 - chance) >= ARROW
     if shapeless and not compelled and not (is_sure and _touches_a_shape(evidence, at)):
         # A hub is more often a cause, but that is no evidence. The DAG's own way keeps the rows within its class.
