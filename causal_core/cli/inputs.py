@@ -58,7 +58,7 @@ READING_AND_PREPARING = READING | {"Genes": Preparing}
 
 
 def read(file: Path | None, example: str | None, flags: Flags) -> Dataset:
-    from causal_core.data.columns import TextAmongNumbersError
+    from causal_core.data.cells import TextAmongNumbersError
     from causal_core.data.dataset import retype
     from causal_core.data.orientation import UnclearOrientationError
 

@@ -16,9 +16,6 @@ from causal_core.data.cells import (
     holds_numbers,
     unify_spellings,
 )
-from causal_core.data.cells import TextAmongNumbersError as TextAmongNumbersError
-from causal_core.data.cells import as_levels as as_levels
-from causal_core.data.cells import as_text as as_text
 from causal_core.data.labels import names_a_code, names_an_id
 from causal_core.data.missing_codes import mask_missing_codes
 from causal_core.data.numbers import Decimal, parse_numbers

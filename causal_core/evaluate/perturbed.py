@@ -71,7 +71,7 @@ class Experiments:
 
     def table(self) -> pd.DataFrame:
         """Each target, its rows, and whether it really moved. Of several experiments, the strongest counts."""
-        rows, sizes, measured = [], self.environments.sizes if self.of_target else [], set(self.data.variables)
+        rows, sizes, measured = [], self.environments.sizes if self.of_target else np.zeros(0), set(self.data.variables)
         for target, environments in sorted(self.of_target.items()):
             own = self.responses(target, target) if target in measured else []
             best = max(own, key=lambda response: abs(response.shift), default=None)

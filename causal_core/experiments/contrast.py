@@ -8,7 +8,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from causal_core.data.columns import ColumnType, as_levels
+from causal_core.data.cells import as_levels
+from causal_core.data.columns import ColumnType
 from causal_core.data.dataset import DataLike, Dataset, as_dataset
 from causal_core.data.environments import Environments
 from causal_core.errors import InputError, counted, quoted
@@ -74,7 +75,7 @@ def contrast(
 def _learned(data: Dataset, groups: np.ndarray, seed: int, progress: OnProgress) -> list[Graph]:
     """The graph of all rows, and of the two largest groups, since a large difference distorts the first."""
     parts = [groups >= 0, *(groups == group for group in np.argsort(-np.bincount(groups), kind="stable")[:2])]
-    graphs = []
+    graphs: list[Graph] = []
     for done, rows in enumerate(parts):
         progress(Progress(done / len(parts), "Learning the graph"))
         with suppress(*[InputError] * bool(graphs)):  # One group alone may have too little that varies.

@@ -82,16 +82,16 @@ def _formulas(table: TrainingData, graph: Pdag) -> dict[str, Formula | Recoding]
         identity := first_identity(stacked(names), np.array([columns[name].step for name in names]))
     ):
         members = dict(zip((names[at] for at in identity.columns), identity.shares.round(2), strict=True))
-        name = _most_derived(graph, columns, members)
-        names.remove(name or max(members))
-        if name and columns[name].body:
-            parts, own = [other for other in members if other != name], amounts[name][complete]
+        total = _most_derived(graph, columns, members)
+        names.remove(total or max(members))
+        if total and columns[total].body:
+            parts, own = [other for other in members if other != total], amounts[total][complete]
             weights = least_squares(own, stacked(parts))[0]
             constant = float((own - stacked(parts) @ weights).mean())
-            found[name] = Formula(
-                column=columns[name], parts=[columns[part] for part in parts], weights=weights, constant=constant
+            found[total] = Formula(
+                column=columns[total], parts=[columns[part] for part in parts], weights=weights, constant=constant
             )
-            _derive(graph, name, parts)
+            _derive(graph, total, parts)
     return found
 
 

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 import pandas as pd
 
-from causal_core.data.columns import as_text, holds_numbers
+from causal_core.data.cells import as_text
+from causal_core.data.columns import holds_numbers
 from causal_core.errors import InputError, quoted
 from causal_core.names import match_names
 

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from causal_core.data.columns import as_text
+from causal_core.data.cells import as_text
 from causal_core.data.labels import look_like_symbols
 from causal_core.data.numbers import MISSING
 from causal_core.errors import InputError, counted, quoted

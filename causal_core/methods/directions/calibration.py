@@ -71,7 +71,7 @@ def fit(examples: list[Example], seed: int = 0) -> dict[str, np.ndarray]:
     given, truth = (np.concatenate(part) for part in zip(*(example[1:] for example in examples), strict=True))
     sizes, is_open = [len(example.truth) for example in examples], np.isnan(given)
     fold = np.repeat(np.arange(len(sizes)) % FOLDS, sizes)
-    weights, odds, generator = {}, np.nan_to_num(given), torch.Generator().manual_seed(seed)
+    weights, odds, generator = dict[str, np.ndarray](), np.nan_to_num(given), torch.Generator().manual_seed(seed)
     for turn in range(ROUNDS):
         heard = zip(examples, np.split(odds, np.cumsum(sizes)[:-1]), strict=True)
         features = np.concatenate([inputs(example.evidence, part, turn) for example, part in heard])

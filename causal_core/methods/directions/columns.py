@@ -79,7 +79,7 @@ class Column:
         """What kind of column this is. A change of units or of sign changes none of them."""
         shares = self.counts / len(self.values)
         variety = -shares @ np.log(shares)
-        kind = [self.is_nominal, len(shares) == 2, min(variety, 4) / 2, np.exp(variety) / len(shares)]
+        kind = [self.is_nominal, len(shares) == 2, min(float(variety), 4) / 2, np.exp(variety) / len(shares)]
         if self.is_nominal or len(shares) < 3:
             return np.array([*kind, shares.max(), 0, 0, 0, 0])
         z = standardised(self.values)

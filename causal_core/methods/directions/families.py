@@ -134,8 +134,8 @@ def _fit_models(effect: Column, causes: list[Column], jitter: np.ndarray) -> tup
     ranks = -rows * np.log([_spread(ranked), _spread(ranked * np.exp(-log_spread(ranked, slow)))])
     # A model that does worse than no parents at all is not used.
     likelihoods = np.array([*transformed - sizes, *free, uneven]).clip(0)
-    gains = [*likelihoods, *normal, *shaped, *ranks - slow.shape[1] * np.array([1, 2]), likelihoods.max()]
-    return np.array(gains), [left, *added, evened]
+    every = [*likelihoods, *normal, *shaped, *ranks - slow.shape[1] * np.array([1, 2]), likelihoods.max()]
+    return np.array(every), [left, *added, evened]
 
 
 def _spread(values: np.ndarray) -> float:

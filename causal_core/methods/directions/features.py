@@ -61,7 +61,7 @@ def gather(problem: Problem, dag: np.ndarray, known: np.ndarray, belief: np.ndar
         misfit[at] = min(families.fit(b, _parents(dag, b) | {a}).misfit.min() for a, b in [(i, j), (j, i)])
 
     rows = thinned(families.order, MOST_COUNTED_ROWS) if problem.levels.all() else families.sample
-    straight = straight_arrows(problem, rows, plain.all())
+    straight = straight_arrows(problem, rows, bool(plain.all()))
     if problem.levels.all():
         # Tables of counts fit anything, so here the test is whether an arrow returns in halves of the rows.
         textbook = straight[2][dag] >= RETURNING
@@ -85,7 +85,7 @@ def gather(problem: Problem, dag: np.ndarray, known: np.ndarray, belief: np.ndar
         np.arcsinh(misfit / 3).mean(),
         *votes.sum(1).mean(0),
     ]
-    shared = np.broadcast_to(table, (len(pairs), 2, len(table)))
+    shared = np.broadcast_to(np.array(table), (len(pairs), 2, len(table)))
     flag = np.broadcast_to(shapeless[:, None, None], (len(pairs), 2, 1))
     features, context = (
         np.nan_to_num(np.concatenate(parts, axis=2, dtype=np.float32)).clip(-8, 8)

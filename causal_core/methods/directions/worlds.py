@@ -115,7 +115,7 @@ def _random_tables(rng: np.random.Generator) -> Column:
 
 def draw_table(rng: np.random.Generator, is_pair: bool) -> tuple[pd.DataFrame, np.ndarray]:
     """A table, and which column causes which, even indirectly. A pair is two joined columns of a small system."""
-    size = rng.integers(2, 6) if is_pair else round(log_uniform(rng, 4, 24))
+    size = int(rng.integers(2, 6)) if is_pair else round(log_uniform(rng, 4, 24))
     rows = round(log_uniform(rng, 100, 1000) if rng.random() < 0.35 else log_uniform(rng, 700, 4000))
     family = (everyday, study, questionnaire, textbook)[
         rng.choice(4, p=[0.27, 0.55, 0.08, 0.1] if is_pair else [0.17, 0.35, 0.15, 0.33])
@@ -130,7 +130,7 @@ def draw_table(rng: np.random.Generator, is_pair: bool) -> tuple[pd.DataFrame, n
 
 def draw_partly_measured(rng: np.random.Generator) -> tuple[pd.DataFrame, np.ndarray]:
     """A study that lacks what lies in the middle, such as ability or body size, and has several signs of it."""
-    size, rows = rng.integers(7, 19), round(log_uniform(rng, 250, 3000))
+    size, rows = int(rng.integers(7, 19)), round(log_uniform(rng, 250, 3000))
     flaws = draw_flaws(rng.choice(3, p=[0.3, 0.4, 0.3]), rng)
     table = draw_messy(size, rows, rng, family=study, flaws=flaws, densest=3)
     chances = table.dag.sum(1) ** 2.0 * np.where(table.dag.any(0), 1, 0.05) + 1e-3

@@ -162,7 +162,7 @@ def _depth(frame: pd.DataFrame, few: bool) -> np.ndarray:
     for block, counts in () if few else _steadied(frame, False):
         mean, square, _ = _moments(block)
         depth += block @ (counts / np.sqrt(np.maximum(square - mean**2, 1e-12)))
-        used += np.count_nonzero(counts & (mean > 0))
+        used += int(np.count_nonzero(counts & (mean > 0)))
     if used < FEWEST_FOR_DEPTH:
         return np.empty((len(frame), 0))
     depth = (depth - depth.mean()) / depth.std()

@@ -1,7 +1,7 @@
 """How the perturbations behave: hard or soft, clean or blunt. From that, the direction of each edge at a target."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -36,7 +36,7 @@ class Survey:
     blunt: bool = False
     """Whether the reagents shift so much, and change so many effects, that neither shifts nor softness can be read."""
 
-    def log_odds(self, pairs: Iterable[tuple[int, int]]) -> dict[tuple[int, int], float]:
+    def log_odds(self, pairs: Iterable[Sequence[int]]) -> dict[tuple[int, int], float]:
         """For a → b against b → a, for each pair (a, b) with a < b that some perturbation tells apart."""
         odds: dict[tuple[int, int], float] = defaultdict(float)
         tested = self.bench.aimed & (self.bench.pilot.dag | self.bench.pilot.dag.T).any(0)

@@ -4,7 +4,7 @@ If the edge leaves the target, its other end follows the target's shift, and the
 target, the other end stays put, and a hard perturbation cuts the link.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -77,7 +77,7 @@ class Bench:
         within = np.sqrt(np.square(left).sum(0) / max(len(values) - len(environments), 1))
         return np.where(within > 0, within, values.std(0))
 
-    def trials(self, pairs: Iterable[tuple[int, int]]) -> list[Trial]:
+    def trials(self, pairs: Iterable[Sequence[int]]) -> list[Trial]:
         """For each pair, every environment that perturbs just one of its ends."""
         found = []
         for target, other in (way for a, b in pairs for way in ((a, b), (b, a))):

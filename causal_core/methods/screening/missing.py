@@ -39,7 +39,7 @@ def _is_safe_to_drop(values: np.ndarray, missing: np.ndarray) -> bool:
 
     Nor should one column's gaps cost all the others many rows.
     """
-    gaps = missing.any(1)
+    gaps = missing.sum(1) > 0
     if missing.mean(0).max() > max(FEW_ROWS_LOST, gaps.mean() / 2):
         return False
     if gaps.mean() < 0.01:

@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from causal_core.data.columns import as_text
+from causal_core.data.cells import as_text
 from causal_core.ui.components import require_data
 from causal_core.ui.graph.plots import GRID, show_plot
 from causal_core.ui.text import plotly_safe

@@ -4,7 +4,7 @@ from os.path import expanduser
 
 import streamlit as st
 
-from causal_core.data.columns import TextAmongNumbersError
+from causal_core.data.cells import TextAmongNumbersError
 from causal_core.data.orientation import UnclearOrientationError
 from causal_core.errors import quoted
 from causal_core.io.archive import bundle

@@ -1,6 +1,7 @@
 """The evidence of an experiment: a variable in the perturbed rows, beside the controls."""
 
 from collections.abc import Sequence
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import pandas as pd
@@ -44,7 +45,7 @@ def targets_view(workspace: Workspace) -> None:
     if data not in _TABLES:
         _TABLES[data] = Experiments(data).table()
     shift = st.column_config.NumberColumn("Its own shift", format="%.2f", help="In the controls' standard deviations.")
-    columns = {"target": "Target", "rows": "Rows", "shift": shift, "moved": "Did it move?"}
+    columns: dict[str, Any] = {"target": "Target", "rows": "Rows", "shift": shift, "moved": "Did it move?"}
     st.dataframe(_TABLES[data], hide_index=True, column_config=columns, height=min(280, 38 + 35 * len(_TABLES[data])))
     st.caption("A drug or a knockout can block a target without changing its measured level, so all of these are used.")
 
