@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -138,7 +140,7 @@ def test_stability_takes_whole_units_or_stretches_of_time():
     rows = half_of_the_rows(cc.retype(feedback(), {}), rng)
     assert 300 <= len(rows) < 360
     assert (np.diff(rows) == 1).mean() > 0.95
-    table = cc.stability(feedback(1000), resamples=3)
+    table = cc.stability(feedback(1000), resamples=3, executor=ThreadPoolExecutor(1))
     assert table["pair"].max() == 1
     assert (table["pair"] == 1).sum() == 2
 
