@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -104,7 +104,7 @@ def fit_dynamics(
     waves = np.arange(1, calendar.shape[1])
     kept = min((waves, np.r_[0, waves]), key=lambda option: cost(terms, option))
     for at, term in enumerate(terms):
-        bent = [*terms[:at], Term(**vars(term) | {"is_bent": True}), *terms[at + 1 :]]
+        bent = [*terms[:at], replace(term, is_bent=True), *terms[at + 1 :]]
         terms = bent if cost(bent, kept) < cost(terms, kept) else terms
     weights, left, inverse = solve(terms, kept)
     shocks = left[:, 0] * (rows / max(rows - len(weights) - len(np.unique(units)), 1)) ** 0.5

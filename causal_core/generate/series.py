@@ -67,7 +67,7 @@ class SeriesModel:
         cells = {name: _as_recorded(self.dynamics[name].column, paths[name].T.ravel()) for name in self.data.variables}
         return pd.concat([units, later_times(self.data, last, steps), pd.DataFrame(cells)], axis=1)
 
-    def response(self, cause: str, size: float | None = None, *, steps: int = 20, seed: int = 0) -> pd.DataFrame:
+    def response(self, cause: str, size: float | str | None = None, *, steps: int = 20, seed: int = 0) -> pd.DataFrame:
         """How one push spreads: variable, step, change, low, high, for the cause and each number that it reaches.
 
         `change` is the mean difference to a series without the push. From `low` to `high` lie 95% of the differences,

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from causal_core.data.dataset import Dataset
+from causal_core.data.dataset import ColumnType, Dataset
 from causal_core.errors import InputError, quoted
 from causal_core.graphs.graph import Graph
 from causal_core.simulation.mechanisms import Linear
@@ -72,4 +72,5 @@ def with_time_and_units(data: Dataset, scenario: Scenario) -> Dataset:
     design = {"unit": unit + 1} if scenario.units > 1 else {}
     design |= {"time": step + 1} if scenario.lags or scenario.trend else {}
     frame = pd.concat([pd.DataFrame(design), data.frame], axis=1)
-    return replace(data, frame=frame, types={**{name: name for name in design}, **data.types})  # type: ignore[dict-item]
+    kinds: dict[str, ColumnType] = {"unit": "unit", "time": "time"}
+    return replace(data, frame=frame, types={**{name: kinds[name] for name in design}, **data.types})

@@ -56,7 +56,7 @@ def with_chosen_lags(series: Series, lags: int, most_columns: int) -> Problem:
         ):
             break
         past |= further
-    used = {column for column, acts in zip(columns, dag.any(1), strict=True) if acts}
+    used = {columns[at] for at in np.flatnonzero(dag.any(1))}
     variable, lag = np.array(columns).T
     crossing = variable[:, None] != variable
     pairs = (table.allowed() & crossing) * np.where(lag == 0, 0.5, 1)[:, None]

@@ -1,6 +1,7 @@
 """A series: how it could go on, and how a push on one variable spreads."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,7 +20,7 @@ from causal_core.ui.text import markdown_safe, plotly_safe
 
 SERIES_TAB = "Over time"
 MOST_PLOTS, PER_ROW, MOST_STEPS = 6, 3, 1000
-_KEPT = {"persist_state": "session"}
+_KEPT: dict[str, Any] = {"persist_state": "session"}
 
 
 def series_view(source: Source) -> None:
