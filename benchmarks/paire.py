@@ -1,4 +1,7 @@
-"""PAIRE's figures: python -m benchmarks.paire --help lists them."""
+"""PAIRE's figures: python -m benchmarks.paire --help lists them.
+
+They are of PAIRE's own CPDAG, as in its paper, unless they say that they are of what `discover` returns.
+"""
 
 from typing import Annotated
 
@@ -10,7 +13,8 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 import causal_core as cc
 from benchmarks.yardstick import DATA, RESULTS, authors_cases, fresh_seeds, load_case, peak_gb, timed
 from causal_core.data.dataset import as_dataset
-from causal_core.methods.paire.pairs import weigh_pairs
+from causal_core.methods.paire.method import run
+from causal_core.methods.paire.options import PaireOptions
 from causal_core.methods.paire.training.loop import train
 from causal_core.methods.paire.training.presets import PRESETS
 from causal_core.methods.screening import screen
@@ -19,6 +23,7 @@ from tests.reference import worlds
 
 CASES = ["lin-ws-30", "rff-sbm-30", "rff-ws-30", "lin-ws-50", "lin-ws-70", "lin-ws-100", "binary-er-11"]
 ABLATIONS = ["short", "no-pairwise-encoder", "adjacency-target", "no-statistics", "no-rounds"]
+Cases = Annotated[list[str] | None, typer.Argument(help="By default, all of them.")]
 Weights = Annotated[str | None, typer.Option(help="In place of the shipped weights.")]
 
 app = typer.Typer(add_completion=False)
@@ -41,15 +46,29 @@ def f1(found, true):
     return 2 * (found & true).sum() / max(found.sum() + true.sum(), 1)
 
 
+def own_result(frame, **options):
+    """Before the shared steps decide which arrows stand. Its nodes are sorted by name, as its belief is."""
+    problem = screen(as_dataset(frame))[0]
+    estimate = run(problem, PaireOptions(**options))
+    fields = {"edges": estimate.edges, "ranking": estimate.ranking, "details": estimate.details}
+    return cc.Result(nodes=problem.names, method="paire", **fields), estimate.belief
+
+
 def marks_of(result):
     return result.graph.to_matrix() | cc.Graph(result.nodes, tuple(result.graph.undirected)).to_matrix().T
 
 
+def matrix_of(table, nodes):
+    """From three columns: two names and a number."""
+    matrix, (a, b, value) = np.zeros((len(nodes), len(nodes))), (table[column] for column in table)
+    matrix[pd.Index(nodes).get_indexer(a), pd.Index(nodes).get_indexer(b)] = value
+    return matrix
+
+
 def score(frame, truth, **options):
-    result = cc.discover(frame, "paire", **options)
+    result, _ = own_result(frame, **options)
     found, true = marks_of(result), reference.cpdag(truth.to_matrix(result.nodes))
-    ranked = result.ranking.pivot(index="source", columns="target", values="score")
-    ranked = ranked.reindex(index=result.nodes, columns=result.nodes).fillna(0).to_numpy()
+    ranked = matrix_of(result.ranking, result.nodes)
     upper = np.triu_indices(len(true), 1)
     adjacent, probability = (true | true.T)[upper], np.maximum(ranked, ranked.T)[upper]
     return {
@@ -70,21 +89,22 @@ def means(groups, **options):
 
 
 @app.command()
-def accuracy(weights: Weights = None):
-    groups = {"paire_sbm": authors_cases(), **{case: seeded(case) for case in CASES}, "sachs_discrete": [sachs()]}
-    groups["binary-er-11"] = seeded("binary-er-11", 200)
-    groups |= {case: seeded(case) for case in ("f1-er-20", "f2-er-20", "mlp-er-20")}
-    print(means(groups, weights=weights).to_string())
+def accuracy(cases: Cases = None, seeds: int = 20, weights: Weights = None):
+    """The small binary graphs get ten times the seeds."""
+    real = {"paire_sbm": authors_cases, "sachs_discrete": lambda: [sachs()]}
+    for case in cases or ["paire_sbm", *CASES, "f1-er-20", "f2-er-20", "mlp-er-20", "sachs_discrete"]:
+        group = real[case]() if case in real else seeded(case, seeds * (10 if case == "binary-er-11" else 1))
+        print(case, means({case: group}, weights=weights).loc[case].to_dict(), flush=True)
 
 
 @app.command()
-def calibration(weights: Weights = None):
+def calibration(seeds: int = 20, weights: Weights = None):
     """The expected calibration error of the drawn edges' confidence, in ten bins of equal width."""
     tables = {}
-    for name, cases in {"paire_sbm": authors_cases(), **{case: seeded(case) for case in CASES}}.items():
+    for name, cases in {"paire_sbm": authors_cases(), **{case: seeded(case, seeds) for case in CASES}}.items():
         rows = []
         for frame, truth in cases:
-            true, edges = set(map(frozenset, truth.edges)), cc.discover(frame, "paire", weights=weights).edges
+            true, edges = set(map(frozenset, truth.edges)), own_result(frame, weights=weights)[0].edges
             rows += [(edge.confidence, {edge.source, edge.target} in true) for edge in edges.itertuples()]
         tables[name] = np.array(rows, float).T
     for name, (confidence, right) in (tables | {"all": np.hstack(list(tables.values()))}).items():
@@ -93,22 +113,29 @@ def calibration(weights: Weights = None):
 
 
 @app.command()
-def messy():
-    """Errors on everyday columns and under hidden causes, and the quality of the evidence for the shared steps."""
+def messy(seeds: int = 20):
+    """Errors on everyday columns and under hidden causes, and how good the directions and hidden causes are."""
     draws = {"everyday": lambda seed: (*worlds.everyday(seed), None)}
     draws |= {name: lambda seed, name=name: worlds.hidden(seed, **worlds.HIDDEN[name]) for name in worlds.HIDDEN}
     for name, draw in draws.items():
         scores = []
-        for values, truth, links in map(draw, fresh_seeds(20)):
+        for values, truth, links in map(draw, fresh_seeds(seeds)):
             frame = pd.DataFrame(values).rename(columns="{:02}".format)
-            marks, evidence = marks_of(cc.discover(frame, "paire")), weigh_pairs(screen(as_dataset(frame))[0], truth)
-            forward, upper = evidence.forward[truth], np.triu_indices(len(truth), 1)
-            scores.append({"errors": worlds.errors(marks, truth), "false arrows": worlds.false_arrows(marks, truth)})
-            scores[-1] |= {"right at 0.9": np.mean(forward > 0.9), "reversed at 0.9": np.mean(forward < 0.1)}
-            if links is not None and len(links):
-                scores[-1]["hidden AUPRC"] = average_precision_score(
-                    (links.T @ links)[upper], evidence.confounded[upper]
-                )
+            (own, belief), upper = own_result(frame), np.triu_indices(len(truth), 1)
+            row = {}
+            for which, marks in (("own", marks_of(own)), ("discover", marks_of(cc.discover(frame, "paire")))):
+                row[f"{which} errors"] = worlds.errors(marks, truth)
+                row[f"{which} arrows"] = (marks & ~marks.T).sum()
+                row[f"{which} false arrows"] = worlds.false_arrows(marks, truth)
+            row |= {"right at 0.9": np.mean(belief[truth] > 0.9), "reversed at 0.9": np.mean(belief.T[truth] > 0.9)}
+            confounded = matrix_of(own.details["confounded"], own.nodes)
+            confounded = (confounded + confounded.T)[upper]
+            shared = np.zeros(len(confounded), bool) if links is None else (links.T @ links)[upper] > 0
+            row |= {"rightly confounded": (confounded[shared] > 0.5).sum()}
+            row |= {"wrongly confounded": (confounded[~shared] > 0.5).sum()}
+            if shared.any():
+                row["hidden AUPRC"] = average_precision_score(shared, confounded)
+            scores.append(row)
         print(name, pd.DataFrame(scores).mean().round(3).to_dict(), flush=True)
 
 
@@ -117,8 +144,8 @@ def motifs(weights: Weights = None):
     for mechanism in ("linear", "discrete", "rff"):
         for graph in ("chain", "fork", "collider"):
             cases = [cc.simulate(graph=graph, variables=3, mechanism=mechanism, seed=seed) for seed in fresh_seeds(100)]
-            found = [marks_of(cc.discover(data, "paire", weights=weights)) for data in cases]
-            true = [reference.cpdag(data.truth.to_matrix(list(data.frame))) for data in cases]
+            found = [marks_of(own_result(data, weights=weights)[0]) for data in cases]
+            true = [reference.cpdag(data.truth.to_matrix(sorted(data.frame))) for data in cases]
             print(mechanism, graph, sum(map(np.array_equal, found, true)), "of 100")
 
 
@@ -158,10 +185,8 @@ def wide():
     for case in ("lin-er-1000-2", "f1-er-1000-2"):
         frame, truth = load_case(case)
         result = cc.discover(frame, "paire")
-        metrics, peak = cc.compare(result, truth).metrics, peak_gb()
-        print(
-            f"{case} {result.seconds:.1f} s, {peak:.2f} GB, F1 {metrics['skeleton_f1']:.3f}, SHD {metrics['shd_cpdag']}"
-        )
+        skeleton_f1 = cc.compare(result, truth).metrics["skeleton_f1"]
+        print(f"{case} {result.seconds:.1f} s, {peak_gb():.2f} GB, skeleton F1 {skeleton_f1:.3f}")
 
 
 @app.command()

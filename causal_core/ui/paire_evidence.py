@@ -1,4 +1,4 @@
-"""The skeleton probabilities and the v-structures behind a PAIRE result."""
+"""The probabilities of links, v-structures and hidden causes behind a PAIRE result."""
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ from causal_core.ui.text import plotly_safe
 
 MOST_IN_GRID = 40
 HEIGHT = 380
+LIKELY = 0.5
 SHADES = [[0, "rgba(138,143,152,0.08)"], [1, "#2B8CCB"]]
 
 
@@ -19,10 +20,14 @@ def paire_evidence(result: Result) -> None:
     if "v_structures" not in result.details:
         return
     left, right = st.columns(2, gap="large")
-    with left:
-        _skeleton(result.details["skeleton"], result.nodes)
+    # A series keeps only the tables that name no earlier value, and older projects have no hidden causes.
+    if "skeleton" in result.details:
+        with left:
+            _skeleton(result.details["skeleton"], result.nodes)
     with right:
         _v_structures(result.details["v_structures"])
+    if "confounded" in result.details:
+        _confounded(result.details["confounded"])
 
 
 def _skeleton(pairs: pd.DataFrame, nodes: tuple[str, ...]) -> None:
@@ -75,15 +80,29 @@ def _v_structures(triples: pd.DataFrame) -> None:
         st.caption("No two unlinked variables share a neighbour, so no v-structure could reveal a direction.")
         return
     st.caption(
-        "A v-structure is two unlinked causes of one effect, and PAIRE's other arrows follow from those. "
-        f"It drew {triples['drawn'].sum():,} of {counted(len(triples), 'candidate')}."
+        "A v-structure is two unlinked causes of one effect. "
+        f"PAIRE drew {triples['drawn'].sum():,} of {counted(len(triples), 'candidate')}. "
+        "The graph above also weighs curves and noise, and keeps only the arrows that are likely enough."
     )
     _table("V-structure", triples["a"] + " → " + triples["collider"] + " ← " + triples["b"], triples)
 
 
+def _confounded(pairs: pd.DataFrame) -> None:
+    likely = pairs[pairs["probability"] > LIKELY]
+    if likely.empty:
+        return
+    st.subheader("Which pairs may share a hidden cause?", anchor=False)
+    st.caption(
+        "PAIRE's probability that something unrecorded, such as a batch, acts on both. "
+        f"It is above {LIKELY:.0%} for {counted(len(likely), 'pair')}. If you know what it could be, add it as a column."
+    )
+    _table("Pair", likely["a"] + " – " + likely["b"], likely)
+
+
 def _table(title: str, labels: pd.Series, rows: pd.DataFrame) -> None:
+    shown = pd.DataFrame({title: labels, "Probability": 100 * rows["probability"]})
     st.dataframe(
-        pd.DataFrame({title: labels, "Probability": 100 * rows["probability"], "Drawn": rows["drawn"]}),
+        shown.assign(Drawn=rows["drawn"]) if "drawn" in rows else shown,
         hide_index=True,
         height=HEIGHT if len(rows) > 10 else "auto",
         column_config={"Probability": st.column_config.ProgressColumn(format="%.0f%%", min_value=0, max_value=100)},

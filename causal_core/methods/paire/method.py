@@ -22,49 +22,52 @@ FEWEST_VARIABLES_FOR_A_GPU = 40
 
 
 def run(problem: Problem, options: PaireOptions) -> Estimate:
-    table, prediction, device = predict(problem, options, np.zeros((len(problem.names),) * 2, bool))
-    marks = decode(prediction, _known_edges(problem, table), options.threshold)
-    names = [problem.names[column] for column in table.columns]
+    """The paper's CPDAG, with the network's belief in each direction for the step that all methods share."""
+    device = choose_device(problem.device, small=len(problem.names) < FEWEST_VARIABLES_FOR_A_GPU)
+    network, recipe = load_network(options.weights, device)
+    table = CanonicalTable.of(problem.values, problem.levels)
+    known = _known_edges(problem, table)
+    rounds, dense_rounds = _rounds(table, options.rounds) if max(recipe.rounds) else (0, 0)
+    with single_threaded_libraries():
+        prediction = Predictor(
+            network=network,
+            device=device,
+            rounds=rounds,
+            dense_rounds=dense_rounds,
+            settled=0 if options.rounds else SETTLED,
+            threshold=options.threshold,
+            threads=thread_count(),
+            report=lambda fraction: problem.progress(Progress(fraction, "Weighing each pair of variables")),
+        ).predict(table, known)
+    marks = decode(prediction, known, options.threshold)
+    names, places = [problem.names[column] for column in table.columns], np.argsort(table.columns)
     return Estimate.from_matrices(
         names,
         marks,
         prediction.skeleton,
         _scores(prediction, marks),
-        notes=(*device_notes(), *_range_notes(table, load_network(options.weights, device)[1])),
+        notes=(*device_notes(), *_range_notes(table, recipe)),
         device=device,
-        belief=(prediction.skeleton * expit(prediction.forward))[np.ix_(*[np.argsort(table.columns)] * 2)],
+        belief=(prediction.skeleton * expit(prediction.forward))[np.ix_(places, places)],
         details=_details(prediction, marks, np.array(names, object)),
     )
 
 
-def predict(
-    problem: Problem, options: PaireOptions, asked: np.ndarray | None = None
-) -> tuple[CanonicalTable, Prediction, str]:
-    """The table as the network read it, the prediction in that table's order, and the device that made it."""
-    device = choose_device(problem.device, small=len(problem.names) < FEWEST_VARIABLES_FOR_A_GPU)
-    network, recipe = load_network(options.weights, device)
-    table = CanonicalTable.of(problem.values, problem.levels)
-    asked = None if asked is None else asked[np.ix_(table.columns, table.columns)]
-    with single_threaded_libraries():
-        prediction = Predictor(
-            network=network,
-            device=device,
-            rounds=(options.rounds or _default_rounds(table)) if max(recipe.rounds) else 0,
-            settled=0 if options.rounds else SETTLED,
-            threshold=options.threshold,
-            threads=thread_count(),
-            report=lambda fraction: problem.progress(Progress(fraction, "Weighing each pair of variables")),
-        ).predict(table, _known_edges(problem, table), asked)
-    return table, prediction, device
+def _rounds(table: CanonicalTable, asked: int | None) -> tuple[int, int]:
+    """The most rounds for a sparse graph and for a dense one, from where skeleton F1 levelled off in simulations.
 
-
-def _default_rounds(table: CanonicalTable) -> int:
-    """Larger graphs take longer to settle. Rounds on curved data cost several times more, and gain less."""
+    Larger graphs take longer to settle. Rounds on curved data cost several times more, and gain less.
+    """
+    if asked:
+        return asked, asked
     if table.size > MOST_AT_ONCE:
-        return 4
+        return 4, 4
+    curved = needs_curves(table)
     if table.size > 40:
-        return 6 if needs_curves(table) else 14
-    return 3 if needs_curves(table) else 8
+        return (6, 12) if curved else (14, 30)
+    if table.size > 24:
+        return (3, 12) if curved else (8, 20)
+    return (3, 3) if curved else (8, 8)
 
 
 def _known_edges(problem: Problem, table: CanonicalTable) -> np.ndarray:
@@ -102,7 +105,12 @@ def _details(prediction: Prediction, marks: np.ndarray, names: np.ndarray) -> di
     triples = {"a": names[a], "collider": names[middle], "b": names[b], "probability": prediction.collides}
     triples["drawn"] = arrows[a, middle] & arrows[b, middle]
     unshielded = adjacent[a, middle] & adjacent[b, middle] & ~adjacent[a, b]
-    return {"skeleton": _likeliest_first(pairs), "v_structures": _likeliest_first(triples, unshielded)}
+    i, j = np.nonzero(np.triu(prediction.confounded >= SHOWN_PROBABILITY, 1))
+    return {
+        "skeleton": _likeliest_first(pairs),
+        "v_structures": _likeliest_first(triples, unshielded),
+        "confounded": _likeliest_first({"a": names[i], "b": names[j], "probability": prediction.confounded[i, j]}),
+    }
 
 
 def _likeliest_first(columns: dict[str, np.ndarray], kept: np.ndarray | None = None) -> pd.DataFrame:

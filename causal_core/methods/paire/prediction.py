@@ -3,16 +3,20 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import torch
 
-from causal_core.methods.paire.network import Network, unshielded_triples
+from causal_core.methods.paire.network import Answer, Network, unshielded_triples
 from causal_core.methods.paire.patches import Patch, cover, neighbourhoods
 from causal_core.methods.paire.statistics.table import CanonicalTable
 
 FEWEST_ROUNDS = 2
 POSSIBLE = 0.01
+"""A direction takes time, so it is weighed only from this skeleton probability on."""
+DENSE = 3
+"""Edges for each variable. In simulations, further rounds helped at five and more, and not at two."""
 MOST_AT_ONCE = 150
 """The pair features grow with the square of the variables, so a wider table is read in overlapping patches."""
 
@@ -28,7 +32,7 @@ class Prediction:
     confounded: np.ndarray
     """[i, j] is the probability that the pair shares a hidden cause."""
     forward: np.ndarray
-    """[i, j] is the log odds of i → j against j → i, if the two are joined. It is 0 where nobody asked."""
+    """[i, j] is the log odds of i → j against j → i, if the two are joined. It is 0 for unlikely pairs."""
 
     @property
     def skeleton(self) -> np.ndarray:
@@ -42,25 +46,33 @@ class Predictor:
     network: Network
     device: str
     rounds: int
+    dense_rounds: int = 0
+    """Go on to this many rounds if the graph turns out dense."""
     settled: float = 0.0
     """Stop early once a round changes no pair's probability by this much."""
     threshold: float = 0.5
     threads: int = 1
     report: Callable[[float], None] = lambda fraction: None
 
-    def predict(self, table: CanonicalTable, known: np.ndarray, asked: np.ndarray | None = None) -> Prediction:
-        """With `asked`, it weighs the directions of the pairs marked there, and of all that may be joined."""
-        return (self._at_once if table.size <= MOST_AT_ONCE else self._in_patches)(table, known, asked)
+    def predict(self, table: CanonicalTable, known: np.ndarray) -> Prediction:
+        return (self._at_once if table.size <= MOST_AT_ONCE else self._in_patches)(table, known)
+
+    def _revised(self, table: CanonicalTable, known: np.ndarray) -> tuple[Answer, np.ndarray]:
+        """The last answer, and the belief that the rounds arrive at."""
+        most, beliefs = max(self.rounds, self.dense_rounds), []
+        for done, answer in enumerate(self.network.answers([table], most, partial(_obey, known=known), self.threads)):
+            self.report(done / (most + 1))
+            beliefs.append(belief := _obey(self.network.beliefs(answer)[0], known))
+            if done >= FEWEST_ROUNDS and np.abs((change := belief - beliefs[-2]) + change.T).max() < self.settled:
+                return answer, belief
+            if done == self.rounds and (done == most or belief.sum() < DENSE * table.size):
+                return answer, belief
+        # A dense graph that has not settled by now swings between answers, and their mean beats each of them.
+        return answer, np.mean(beliefs[len(beliefs) // 2 :], axis=0)
 
     @torch.inference_mode()
-    def _at_once(self, table: CanonicalTable, known: np.ndarray, asked: np.ndarray | None) -> Prediction:
-        answers = self.network.answers([table], self.rounds, lambda belief: _obey(belief, known), self.threads)
-        belief = np.full(known.shape, np.inf)
-        for done, answer in enumerate(answers):
-            self.report(done / (self.rounds + 1))
-            before, belief = belief, _obey(self.network.beliefs(answer)[0], known)
-            if done >= FEWEST_ROUNDS and np.abs(belief + belief.T - before - before.T).max() < self.settled:
-                break
+    def _at_once(self, table: CanonicalTable, known: np.ndarray) -> Prediction:
+        answer, belief = self._revised(table, known)
         triples = unshielded_triples((belief + belief.T > self.threshold)[None])
         if self.network.architecture.adjacency_target:
             _, a, middle, b = triples.T
@@ -69,13 +81,12 @@ class Predictor:
         else:
             collides = self.network.v_structure_logits(answer, triples).sigmoid().cpu().numpy()
         forward = np.zeros(known.shape)
-        if asked is not None:
-            pairs = np.argwhere(np.triu(asked | asked.T | (belief + belief.T >= POSSIBLE), 1)[None])
-            forward[pairs[:, 1], pairs[:, 2]] = self.network.forward_logits(answer, [table], pairs).cpu().numpy()
+        pairs = np.argwhere(np.triu(belief + belief.T >= POSSIBLE, 1)[None])
+        forward[pairs[:, 1], pairs[:, 2]] = self.network.forward_logits(answer, [table], pairs).cpu().numpy()
         confounded = self.network.confounding(answer)[0].astype(float)
         return Prediction(belief, triples[:, 1:], collides.astype(float), confounded, forward - forward.T)
 
-    def _in_patches(self, table: CanonicalTable, known: np.ndarray, asked: np.ndarray | None) -> Prediction:
+    def _in_patches(self, table: CanonicalTable, known: np.ndarray) -> Prediction:
         """The patch that owns a variable scores the triples around it, and has one of two votes on its edges."""
         # Calls to a GPU from several threads crash on MPS (pytorch#197805), so there only the statistics share out.
         together = self.device == "cpu"
@@ -89,7 +100,7 @@ class Predictor:
             part = CanonicalTable.of(table.scores[patch.members].T, table.levels[patch.members])
             members = patch.members[part.columns]
             block, owned = np.ix_(members, members), np.isin(members, patch.owned)
-            found = local._at_once(part, known[block], None if asked is None else asked[block])
+            found = local._at_once(part, known[block])
             own_rows = np.ix_(members[owned], members)
             inwards[np.ix_(members, members[owned])] = found.belief[:, owned]
             outwards[own_rows], forward[own_rows] = found.belief[owned], found.forward[owned]
