@@ -120,3 +120,13 @@ def test_patches_call_a_gpu_from_the_callers_thread_only(monkeypatch):
 def test_a_note_says_when_the_data_are_far_from_the_training_range(rows, noted):
     notes = cc.discover(cc.simulate(variables=4, rows=rows), "paire").notes
     assert any("trained on 50 to 10,000 rows" in note for note in notes) == noted
+
+
+@pytest.mark.parametrize(("density", "goes_on"), [(6, True), (1, False)])
+def test_only_a_dense_graph_gets_further_rounds(density, goes_on):
+    data = cc.simulate(variables=25, edges_per_variable=density, rows=300)
+    table = CanonicalTable.of(data.frame.to_numpy(), np.zeros(25, int))
+    (network, _), answers = load_network(None, "cpu"), []
+    predictor = prediction.Predictor(network=network, device="cpu", rounds=3, dense_rounds=5, report=answers.append)
+    predictor.predict(table, np.full((25, 25), np.nan))
+    assert len(answers) == (6 if goes_on else 4)

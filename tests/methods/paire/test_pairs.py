@@ -1,6 +1,12 @@
-import numpy as np
-import pytest
+from dataclasses import replace
+from itertools import combinations
 
+import numpy as np
+import pandas as pd
+import pytest
+from streamlit.testing.v1 import AppTest
+
+import causal_core as cc
 from causal_core.methods.paire import prediction
 from causal_core.methods.paire.method import run
 from causal_core.methods.paire.options import PaireOptions
@@ -44,3 +50,22 @@ def test_patches_keep_the_directions(monkeypatch):
     belief = estimate_of(*causes, *(np.abs(causes) + causes / 2 + 0.3 * noise)).belief
     assert np.median(np.diag(belief, 35)) > 0.9
     assert (belief + belief.T).max() == pytest.approx(1, abs=0.01)
+
+
+def test_the_page_lists_only_the_pairs_that_likely_share_a_hidden_cause():
+    def page(result):
+        from causal_core.ui.paire_evidence import paire_evidence
+
+        paire_evidence(result)
+
+    def listed(result):
+        app = AppTest.from_function(page, args=(result,), default_timeout=120).run()
+        assert not app.exception
+        return [set(pair.split(" – ")) for table in app.dataframe for pair in table.value.get("Pair", [])]
+
+    hidden, *columns = np.random.default_rng(0).normal(size=(9, 1000))
+    frame = pd.DataFrame(dict(zip("abcdefgh", columns, strict=True)))
+    assert listed(cc.discover(frame, "paire")) == []
+    result = cc.discover(frame.assign(**{name: frame[name] + hidden for name in "abcdef"}), "paire")
+    assert sorted(map(sorted, listed(result))) == list(map(list, combinations("abcdef", 2)))
+    assert listed(replace(result, details={name: result.details[name] for name in ("skeleton", "v_structures")})) == []
