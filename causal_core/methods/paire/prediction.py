@@ -15,6 +15,8 @@ from causal_core.methods.paire.statistics.table import CanonicalTable
 FEWEST_ROUNDS = 2
 POSSIBLE = 0.01
 """A direction takes time, so it is weighed only from this skeleton probability on."""
+DECIDED = 0.9
+"""The share of a pair's probability from which the network has chosen its direction."""
 DENSE = 3
 """Edges for each variable. In simulations, further rounds helped at five and more, and not at two."""
 MOST_AT_ONCE = 150
@@ -60,7 +62,7 @@ class Predictor:
     def _revised(self, table: CanonicalTable, known: np.ndarray) -> tuple[Answer, np.ndarray]:
         """The last answer, and the belief that the rounds arrive at."""
         most, beliefs = max(self.rounds, self.dense_rounds), []
-        for done, answer in enumerate(self.network.answers([table], most, partial(_obey, known=known), self.threads)):
+        for done, answer in enumerate(self.network.answers([table], most, partial(_follow, known=known), self.threads)):
             self.report(done / (most + 1))
             beliefs.append(belief := _obey(self.network.beliefs(answer)[0], known))
             if done >= FEWEST_ROUNDS and np.abs((change := belief - beliefs[-2]) + change.T).max() < self.settled:
@@ -126,3 +128,21 @@ def _obey(belief: np.ndarray, known: np.ndarray) -> np.ndarray:
     """A pair that may point only one way keeps its whole probability, and points that way."""
     obeyed = np.where(np.isnan(known), belief + (known.T == 0) * belief.T, known) * (known.T != 1)
     return np.minimum(obeyed, 1)
+
+
+def _follow(belief: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """Obey, and carry each known arrow on along the undecided edges, by Meek's first rule.
+
+    Otherwise the next round may condition on a v-structure that nobody believes in, and join its two ends.
+    """
+    obeyed = _obey(belief, known)
+    skeleton, free = obeyed + obeyed.T, np.isnan(known) & np.isnan(known.T)
+    undecided = (skeleton > 0.5) & (np.maximum(belief, belief.T) < DECIDED * (belief + belief.T))
+    apart = (skeleton <= 0.5) & ~np.eye(len(known), dtype=bool)
+    arrows = undecided & ~free & (obeyed > obeyed.T)
+    while arrows.any():
+        arrows = undecided & free & (arrows.T @ apart)
+        arrows &= ~arrows.T
+        obeyed[arrows], obeyed[arrows.T] = skeleton[arrows], 0
+        free &= ~(arrows | arrows.T)
+    return obeyed
