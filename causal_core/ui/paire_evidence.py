@@ -94,7 +94,7 @@ def _confounded(pairs: pd.DataFrame) -> None:
     st.subheader("Which pairs may share a hidden cause?", anchor=False)
     st.caption(
         "PAIRE's probability that something unrecorded, such as a batch, acts on both. "
-        f"It is above {LIKELY:.0%} for {counted(len(likely), 'pair')}. If you know what it could be, add it as a column."
+        f"It is above {LIKELY:.0%} for {counted(len(likely), 'pair')}. If you can, add it as a column."
     )
     _table("Pair", likely["a"] + " – " + likely["b"], likely)
 

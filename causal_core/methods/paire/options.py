@@ -17,5 +17,5 @@ class PaireOptions:
 
 
 def estimate_seconds(rows: int, variables: int) -> float:
-    """A run with default options on two cores, on curved data."""
+    """A run with default options on two cores, on curved data. A dense graph takes up to four times as long."""
     return 0.02 + variables * (min(variables, 100) * 4e-5 + min(rows, 5000) * 2e-6)
