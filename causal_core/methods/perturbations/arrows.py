@@ -1,5 +1,6 @@
 """The step after a method: the arrows that the perturbations decide."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import replace
 
@@ -25,6 +26,7 @@ def with_directions(estimate: Estimate, found: Survey) -> Estimate:
     at_targets = {pair if each > 0 else pair[::-1]: float(expit(abs(each))) for pair, each in odds.items()}
     at_targets = {pair: chance for pair, chance in at_targets.items() if chance >= ARROW}
     decided = dict.fromkeys(_passed_on(at_targets, pairs, found), PASSED_ON) | at_targets
+    decided = _shortcuts(decided, pairs) | decided
     sure = {(names[a], names[b]): chance for (a, b), chance in decided.items()}
     if not estimate.keeps_arrows:
         directions = {edge: (chance, "perturbation") for edge, chance in sure.items()}
@@ -36,6 +38,18 @@ def with_directions(estimate: Estimate, found: Survey) -> Estimate:
     ranked = zip(estimate.ranking["source"], estimate.ranking["target"], strict=True)
     turned = turn_round(estimate.ranking, np.array([pair[::-1] in sure for pair in ranked], bool))
     return replace(estimate, edges=edges, ranking=turned.drop_duplicates(["source", "target"], ignore_index=True))
+
+
+def _shortcuts(arrows: dict[Pair, float], pairs: list[Pair]) -> dict[Pair, float]:
+    """Beside a → b → c, the edge a – c points to c, since the other way would close a cycle."""
+    leaving: dict[int, dict[int, float]] = defaultdict(dict)
+    for (a, b), chance in arrows.items():
+        leaving[a][b] = chance
+    ways = (way for pair in pairs if pair not in arrows and pair[::-1] not in arrows for way in (pair, pair[::-1]))
+    chances = {
+        (a, c): max((first * leaving[b].get(c, 0) for b, first in leaving[a].items()), default=0) for a, c in ways
+    }
+    return {way: chance for way, chance in chances.items() if chance >= ARROW and chances[way[::-1]] < ARROW}
 
 
 def _passed_on(arrows: Collection[Pair], pairs: list[Pair], found: Survey) -> list[Pair]:
