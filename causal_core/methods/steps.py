@@ -52,4 +52,4 @@ def _run_method(request: Request, problem: Problem) -> Estimate:
     options = request.method.options_class(**request.options)
     run = partial(resolve_name(request.method.run), options=options)
     seeks = getattr(options, "find_hidden", False) and not problem.past
-    return confirm_edges(problem, run_with_hidden_causes(run, problem) if seeks else run(problem))
+    return confirm_edges(problem, run_with_hidden_causes(run, problem, request.fixed) if seeks else run(problem))

@@ -18,12 +18,14 @@ NOBODY = np.zeros(0, np.int64)
 
 
 class Moves:
-    """`forbidden` and `required` are as in `Problem`."""
+    """`forbidden` and `required` are as in `Problem`. No hidden cause acts on the variables that are `first`."""
 
-    def __init__(self, forbidden: np.ndarray, required: np.ndarray, rng: np.random.Generator) -> None:
+    def __init__(
+        self, forbidden: np.ndarray, required: np.ndarray, first: np.ndarray, rng: np.random.Generator
+    ) -> None:
         itself = np.eye(len(forbidden), dtype=bool)
         self.frozen, self.required, self.rng = (forbidden | required | itself).T, required, rng
-        self.eligible = ~(forbidden | itself).all(0)
+        self.eligible = ~(forbidden | itself).all(0) & ~first
         """A variable that nothing may cause, such as age or a past value, has no hidden cause either."""
         self.effort = 0.0
         """The work so far in nominal seconds. Unlike the clock, it is the same in every run."""

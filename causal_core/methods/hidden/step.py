@@ -1,6 +1,6 @@
 """The step around any method that finds the hidden causes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +10,7 @@ from causal_core.jobs.progress import Progress
 from causal_core.methods.hidden.findings import with_causes, with_edges_of
 from causal_core.methods.hidden.moves import Moves
 from causal_core.methods.hidden.search import Search
-from causal_core.methods.hidden.table import Table, randomised, splines_needed
+from causal_core.methods.hidden.table import Table, comes_first, randomised, splines_needed
 from causal_core.methods.protocol import Estimate, Problem
 from causal_core.methods.settle import settled_dag
 from causal_core.stats.factors import remove_broad_factors
@@ -32,12 +32,14 @@ METHOD_SHARE = 0.8
 Run = Callable[[Problem], Estimate]
 
 
-def run_with_hidden_causes(run: Run, problem: Problem) -> Estimate:
+def run_with_hidden_causes(run: Run, problem: Problem, fixed: Collection[str]) -> Estimate:
     """The method's estimate, with the hidden causes that the data support, and without the edges that they explain.
 
     Broad factors go before the method runs, since they would bury a wide table in edges. The rest are sought after.
+    None acts on a `fixed` column, or on another that knowledge puts first: those explain what they can themselves.
     """
-    free = np.flatnonzero((problem.levels == 0) & problem.allowed().any(0))
+    first = comes_first(problem) | np.isin(problem.names, list(fixed))
+    free = np.flatnonzero((problem.levels == 0) & ~first)
     cleaned, factors = problem, problem.values[:, :0]
     if len(free) >= FEWEST_FOR_BROAD_FACTORS:
         values = problem.values.copy()
@@ -47,7 +49,7 @@ def run_with_hidden_causes(run: Run, problem: Problem) -> Estimate:
     estimate = run(replace(cleaned, progress=lambda now: problem.progress(_scaled(now))))
     if factors.size:
         estimate = with_causes(problem, estimate, _broad_loadings(problem, estimate, factors, free), factors)
-    return _with_narrow_causes(cleaned, estimate)
+    return _with_narrow_causes(cleaned, estimate, first)
 
 
 def _scaled(progress: Progress) -> Progress:
@@ -70,14 +72,14 @@ def _broad_loadings(problem: Problem, estimate: Estimate, factors: np.ndarray, f
     return loadings
 
 
-def _with_narrow_causes(problem: Problem, estimate: Estimate) -> Estimate:
+def _with_narrow_causes(problem: Problem, estimate: Estimate, first: np.ndarray) -> Estimate:
     variables, index = len(problem.names), {name: j for j, name in enumerate(problem.names)}
     rows = len(problem.values) if problem.usable is None else problem.usable.all(1).sum()
     if variables > MOST_FOR_THE_SEARCH or rows < max(FEWEST_ROWS, ROWS_PER_VARIABLE * variables):
         return estimate
     required = np.zeros((variables,) * 2, bool) if problem.required is None else problem.required
     allowed = problem.allowed() & ~randomised(problem) | required
-    moves = Moves(~allowed, required, np.random.default_rng(problem.seed))
+    moves = Moves(~allowed, required, first, np.random.default_rng(problem.seed))
     if moves.eligible.sum() < 3 or len(estimate.edges) < 2:
         return estimate
     dag = _lawful_dag(problem, estimate, required) & allowed

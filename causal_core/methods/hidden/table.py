@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
 
 from causal_core.methods.hidden.model import Model
 from causal_core.methods.protocol import Problem
@@ -57,6 +58,19 @@ class Table:
         precision = np.eye(len(model.links)) + np.einsum("rc,ck,cl->rkl", trust, loadings, loadings)
         pull = (self.design[:, model.effects[children]] - parents) * trust @ loadings
         return np.linalg.solve(precision, pull[..., None])[..., 0]
+
+
+def comes_first(problem: Problem) -> np.ndarray:
+    """The columns that knowledge puts first: each may be caused only by others of their kind, or by nothing.
+
+    A first tier that holds most of the table says only that the rest come last, so it does not count.
+    """
+    allowed = problem.allowed()
+    if problem.forbidden is None:
+        return np.zeros(len(allowed), bool)
+    group = connected_components(allowed, connection="strong")[1]
+    is_caused = (allowed & (group[:, None] != group)).any(0)
+    return ~np.isin(group, group[is_caused]) & (np.bincount(group)[group] <= len(group) / 2)
 
 
 def randomised(problem: Problem) -> np.ndarray:

@@ -102,6 +102,14 @@ def test_a_required_edge_stays_and_a_forbidden_one_stays_out():
     assert any(children >= CHILDREN for children in causes(result))
 
 
+def test_no_cause_acts_on_a_first_tier_but_an_outcome_that_comes_last_hides_none():
+    frame = confounded()[0]
+    first = cc.discover(frame, knowledge=cc.Knowledge(tiers=[["c", "q"], list("abdep")]))
+    assert not {"c", "q"} & set(first.hidden["target"])
+    assert {"ac", "bc", "cd"} <= pairs(first)
+    assert causes(cc.discover(frame, knowledge=cc.Knowledge(tiers=[list("abcdpq"), ["e"]]))) == [CHILDREN]
+
+
 def test_a_triangle_that_a_hidden_cause_explains_as_well_says_so():
     result = cc.discover(confounded()[0].assign(a=lambda t: t["a"] - t["p"])[["a", "c", "d"]])
     assert result.hidden.empty and not result.edges["directed"].any()
