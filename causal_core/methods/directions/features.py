@@ -36,7 +36,9 @@ class Evidence:
     shapeless: np.ndarray
     """The edges at which no curve or noise can tell a direction."""
     misfit: np.ndarray
-    """The z-score of the misfit that the best model leaves, in the better direction."""
+    """Edges × 2: the z-score of the misfit that the best model leaves, either way round."""
+    coarse: np.ndarray
+    """The edges at a column with few values or a heap."""
     textbook: np.ndarray
     """The edges of a table that meets the textbook's assumptions throughout, as far as tests can see."""
 
@@ -47,18 +49,19 @@ def gather(problem: Problem, dag: np.ndarray, known: np.ndarray, belief: np.ndar
     plain = np.array([problem.levels.all() or families.is_plain(j, _parents(dag, j)) for j in range(len(dag))])
     dag = likeliest_equivalent(dag, known, ~(plain & plain[:, None]), families.cost)
     pairs = [(i, j) for i, j in np.argwhere(dag).tolist()]
+    coarse = np.array([not (families.column(i).is_smooth and families.column(j).is_smooth) for i, j in pairs])
     shapeless = np.array([plain[i] and plain[j] for i, j in pairs])
     whole = cpdag(Graph.from_matrix(dag, problem.names), Graph.from_matrix(dag & known, problem.names).edges)
     compelled = dag & ~Graph(problem.names, tuple(whole.undirected)).to_matrix()
 
-    shapes, misfit = np.zeros((len(pairs), 2, 2 * SHAPE_FEATURES + TRAITS)), np.zeros(len(pairs))
+    shapes, misfit = np.zeros((len(pairs), 2, 2 * SHAPE_FEATURES + TRAITS)), np.zeros((len(pairs), 2))
     for at in np.flatnonzero(~shapeless & ~known[tuple(np.transpose(pairs))]):
         i, j = pairs[at]
         for side, (a, b) in enumerate([(i, j), (j, i)]):
             others = _parents(dag, a) - {b}, _parents(dag, b) - {a}
             in_context, alone = _shape(families, a, b, *others), _shape(families, a, b, set(), set())
             shapes[at, side] = *in_context, *alone, *families.column(a).traits
-        misfit[at] = min(families.fit(b, _parents(dag, b) | {a}).misfit.min() for a, b in [(i, j), (j, i)])
+            misfit[at, side] = families.fit(b, _parents(dag, b) | {a}).misfit.min()
 
     rows = thinned(families.order, MOST_COUNTED_ROWS) if problem.levels.all() else families.sample
     straight = straight_arrows(problem, rows, bool(plain.all()))
@@ -82,7 +85,7 @@ def gather(problem: Problem, dag: np.ndarray, known: np.ndarray, belief: np.ndar
         problem.levels.all(),
         belief is not None,
         plain.mean(),
-        np.arcsinh(misfit / 3).mean(),
+        np.arcsinh(misfit.min(1) / 3).mean(),
         *votes.sum(1).mean(0),
     ]
     shared = np.broadcast_to(np.array(table), (len(pairs), 2, len(table)))
@@ -91,7 +94,7 @@ def gather(problem: Problem, dag: np.ndarray, known: np.ndarray, belief: np.ndar
         np.nan_to_num(np.concatenate(parts, axis=2, dtype=np.float32)).clip(-8, 8)
         for parts in ([shapes, structure], [votes, flag, shared])
     )
-    return Evidence(pairs, features, context, compelled[dag], shapeless, misfit, textbook)
+    return Evidence(pairs, features, context, compelled[dag], shapeless, misfit, coarse, textbook)
 
 
 def _beliefs(belief: np.ndarray) -> np.ndarray:

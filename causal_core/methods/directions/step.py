@@ -14,8 +14,8 @@ from causal_core.methods.directions.model import SURE, log_odds
 from causal_core.methods.protocol import Estimate, Problem
 from causal_core.methods.settle import settled_dag
 
-MISFIT = 6.0
-"""The z-score from which a line is put down to a model that fits neither way."""
+FITTING, MISFIT = 2.0, 6.0
+"""The z-scores of misfit below which a model fits, and above which it plainly fails."""
 MOST_FROM_A_PRIOR = 0.85
 LEANING = 0.6
 """Where the textbook's model fits a whole table, a direction that its theory identifies gets an arrow from here on.
@@ -109,9 +109,12 @@ def _explained(chance: float, evidence: Evidence, at: int, is_firm: bool) -> Dir
     if shapeless and not compelled and not (is_sure and _touches_a_shape(evidence, at)):
         # A hub is more often a cause, but that is no evidence. The DAG's own way keeps the rows within its class.
         return min(max(chance, 0.5), MOST_FROM_A_PRIOR), "equivalent"
+    if is_sure and evidence.coarse[at] and not (compelled or shapeless) and evidence.misfit[at].max() < FITTING:
+        # The loser must fail. A count and its normal cause, for one, fit an ordinary model either way round.
+        return float(np.clip(chance, 1 - MOST_FROM_A_PRIOR, MOST_FROM_A_PRIOR)), "equivalent"
     if is_sure:
         return chance, "collider" if shapeless or (compelled and chance > 0.5) else "shape"
-    if evidence.misfit[at] > MISFIT:
+    if evidence.misfit[at].min() > MISFIT:
         return chance, "misfit"
     return chance, "disagree" if compelled and chance < 0.5 else "weak"
 
