@@ -1,5 +1,6 @@
-"""The docs' code runs, and their links lead somewhere."""
+"""The docs' code runs, their links lead somewhere, and the reference is complete."""
 
+import inspect
 import re
 import shlex
 from pathlib import Path
@@ -7,7 +8,10 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
+import causal_core as cc
 from causal_core.cli.main import app
+from causal_core.methods.registry import METHODS
+from causal_core.simulation.options import Scenario
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -44,3 +48,14 @@ def test_its_links_lead_to_a_page_and_heading(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize("name", cc.__all__)
+def test_the_reference_names_every_argument(name):
+    sections = re.split(r"^#+ ", (ROOT / "docs" / "reference.md").read_text("utf-8"), flags=re.M)
+    section = next(text for text in sections if text.startswith(f"{name}\n"))
+    named = set(re.findall(r"\w+", " ".join(re.findall(r"`(.*?)`", section))))
+    keywords = {"discover": [method.options_class for method in METHODS.values()], "simulate": [Scenario]}
+    if name != "InputError":
+        for taker in (getattr(cc, name), *keywords.get(name, ())):
+            assert set(inspect.signature(taker).parameters) <= named

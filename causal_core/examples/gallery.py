@@ -156,7 +156,11 @@ def _teachers_example(path: Path) -> Example:
 
 
 def load_example(key: str) -> Dataset:
-    """The example's data, with its true graph if one is known."""
+    """The example's data, with its true graph if one is known.
+
+    Args:
+        key: Its short name, such as "sachs" or "nhefs". The error for an unknown one lists them all.
+    """
     examples = {example.key.lower(): example for example in gallery()}
     if not (example := examples.get(str(key).lower())):
         raise InputError(f'There is no example "{key}". Choose from {quoted(examples, most=20)}.')

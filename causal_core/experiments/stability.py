@@ -42,10 +42,24 @@ def stability(
     device: str = "auto",
     **options: Any,
 ) -> pd.DataFrame:
-    """One row for each pair that any rerun joined: source, target, pair, direction.
+    """Run a method again on random halves of the rows, and count how often each edge returns.
 
-    `pair` is the share of reruns that join the two, and `direction` the share that draw source → target as an
-    arrow. Required edges are left out. The reruns go to `executor`, a Dask `scheduler`, or this machine's cores.
+    Args:
+        data: A `Dataset` or a pandas DataFrame, with a row for each sample.
+        method: As for `discover`.
+        resamples: How many times to run it.
+        seed: Chooses the halves, and each rerun's own seed.
+        knowledge: As for `discover`. Required edges are left out of the answer.
+        fixed_first: As for `discover`.
+        executor: Takes the reruns. Without it or a scheduler, they use this machine's cores.
+        scheduler: The address of a Dask scheduler that takes the reruns.
+        progress: Is called now and then with an object that has `fraction` and `message`.
+        device: As for `discover`.
+        **options: The method's own options.
+
+    Returns:
+        A row for each pair that any rerun joined: source, target, pair and direction. `pair` is the share of reruns
+        that join the two, and `direction` the share that draw source → target as an arrow.
     """
     settings: dict[str, Any] = {"knowledge": knowledge, "fixed_first": fixed_first, "device": device, **options}
     tasks = stability_tasks(data, method, resamples=resamples, seed=seed, **settings)

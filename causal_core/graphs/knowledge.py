@@ -20,9 +20,12 @@ from causal_core.names import match_names
 
 @dataclass(frozen=True)
 class Knowledge:
-    """No edge points from a later tier to an earlier one. Edges are (source, target) pairs of names.
+    """What is known beforehand. Knowledge that contradicts itself cannot be made. In a name, * stands for any text.
 
-    Knowledge that contradicts itself cannot be made. In a name, * stands for any text.
+    Args:
+        tiers: Lists of names, the earliest first. No edge points from a later tier to an earlier one.
+        forbidden: (source, target) pairs that may not be edges.
+        required: (source, target) pairs that must be edges.
     """
 
     tiers: Sequence[Sequence[str]] = ()

@@ -45,12 +45,16 @@ def simulate(
     perturb: Sequence[str] = (),
     **settings: Any,
 ) -> Dataset:
-    """Draw a data set. The settings are the fields of `Scenario`.
+    """Draw a data set with its true graph. `simulate(**data.origin["scenario"])` gives `data` again.
 
-    `graph` is a shape's name or a graph of your own, to which `nodes` adds variables without edges. The variables
-    in `hidden` act but are not measured. `noise_scales` multiplies the noise of some. `do` fixes variables at values.
-    `perturb` adds an experiment on each variable that it names, as `targets` does on random ones, unless `do` is set.
-    `simulate(**data.origin["scenario"])` gives `data` again.
+    Args:
+        graph: A shape's name, such as "er" or "chain", a graph of your own, or a list of edges.
+        nodes: Variables without edges, to add to your own graph.
+        hidden: Variables that act but are not measured.
+        noise_scales: A factor for the noise of some variables.
+        do: Variables to set to a value. No experiment is added then.
+        perturb: Variables that each get an experiment, as `targets` gives one to random variables.
+        **settings: The fields of `Scenario`, such as `variables`, `rows`, `mechanism`, `noise` and `seed`.
     """
     named = {"graph": graph} if isinstance(graph, str) else {}
     settings = check_options(Scenario, named | settings, "The simulator")
