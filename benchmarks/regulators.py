@@ -18,17 +18,17 @@ NETWORKS = [*DREAM4, *SYNTREN, "beeline_GSD_original", "sachs_obs"]
 TREES = 100
 
 
-def genie3(frame):
+def genie3(frame, regulators=None, targets=None):
     """A random forest for each target, with √p features at each split. Importances sum to 1 for each target."""
     from joblib import Parallel, delayed
     from sklearn.ensemble import RandomForestRegressor
 
     def importances(target):
-        others = frame.drop(columns=target)
+        others = frame[regulators or list(frame)].drop(columns=target, errors="ignore")
         forest = RandomForestRegressor(TREES, max_features="sqrt", random_state=0).fit(others, frame[target])
         return pd.DataFrame({"source": others.columns, "target": target, "score": forest.feature_importances_})
 
-    return pd.concat(Parallel(thread_count())(map(delayed(importances), frame)))
+    return pd.concat(Parallel(thread_count())(map(delayed(importances), targets or frame)))
 
 
 def auprc(ranking, truth, names):

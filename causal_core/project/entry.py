@@ -42,6 +42,8 @@ class Entry:
     """Whether columns such as age and sex are taken to come first."""
     prior: Graph | None = None
     """A known network that counts as evidence."""
+    reference: Graph | None = None
+    """A known network that results are only compared with."""
     layouts: dict[frozenset[str], Positions] = field(default_factory=dict)
 
     def layout_of(self, nodes: Iterable[str]) -> Positions:

@@ -109,16 +109,15 @@ def _reference(workspace: Workspace, run: Run) -> None:
     def remember(file: Upload) -> None:
         graph = read_graph(file)
         match_truth(graph, run.result.nodes)
-        workspace.memory["reference network"] = file.name, graph
+        run.entry.reference = graph
 
     take_file(workspace, "Reference network", "Known regulation, such as a table of TF and target.", remember)
-    if "reference network" not in workspace.memory:
+    if (reference := run.entry.reference) is None:
         return
-    name, reference = workspace.memory["reference network"]
     found = network.overlap(_edges(workspace, run), run.result.nodes, reference)
     st.markdown(
         f"**{found.shared.shape[0]:,} of {counted(found.comparable, 'edge')}** between genes that "
-        f"{markdown_safe(name)} names are among its {counted(found.reference_pairs, 'pair')} of these genes. "
+        f"the reference names are among its {counted(found.reference_pairs, 'pair')} of these genes. "
         f"Random edges would share {found.expected:.1f}."
     )
     _table(found.shared, "No edge is shared.")

@@ -21,7 +21,7 @@ ROWS_PER_SLOPE = 10
 """What a stratum needs for each slope of its own."""
 POOLED_SHARE = 0.25
 """Of a gene's variance in a stratum. It keeps a stray count from looking large where the gene is off."""
-ROWS_PER_TISSUE = 5
+ROWS_PER_FACTOR = 5
 MOST_LINKS = 20
 
 
@@ -77,7 +77,7 @@ def clean(problem: Problem, study: Study | None, is_listed: np.ndarray, find_hid
     if seeks and not study.single_cells:
         tissues = factors.tissues(standardised(values[:, probes]), is_listed[probes])
         tissues = tissues[:, np.square(kept.T @ tissues).sum(0) < len(values) / 2]  # The rest are responses.
-        tissues = tissues[:, : len(values) // ROWS_PER_TISSUE]
+        tissues = tissues[:, : len(values) // ROWS_PER_FACTOR]
     for number, score in enumerate(tissues.T, 1):
         tissue[unit_length(score) @ unit_length(values) > factors.TIGHT**0.5] = number
     if tissues.size:
@@ -87,7 +87,7 @@ def clean(problem: Problem, study: Study | None, is_listed: np.ndarray, find_hid
         states = factors.states(standardised(z))
         strata = np.unique(np.column_stack([strata, states]), axis=0, return_inverse=True)[1]
         z = standardised(_within(z, strata, slopes, study.single_cells))
-        broad = factors.batches(z, study.single_cells)
+        broad = factors.batches(z, study.single_cells)[:, : len(values) // ROWS_PER_FACTOR + 1 - tissues.shape[1]]
 
     if study.single_cells or states.size or broad.size or slopes.size:
         rest = _beside(values, kept)

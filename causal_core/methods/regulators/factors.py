@@ -108,6 +108,9 @@ def batches(z: np.ndarray, single_cells: bool) -> np.ndarray:
     """
     z = standardised(z.clip(-4, 4)) if single_cells else z
     scores, rows = _scores(z) if single_cells else broad_factors(z), len(z)
+    # Among few samples no one gene shows a batch clearly, though all together do.
+    if faint := not scores.size and not single_cells and rows < 4 * FEWEST_IN_A_STATE:
+        scores = _scores(z)
     if not scores.size:
         return scores
     loadings = z.T @ scores / rows
@@ -117,12 +120,14 @@ def batches(z: np.ndarray, single_cells: bool) -> np.ndarray:
     shifts = np.abs(shifts - np.median(shifts, axis=0))
     beyond_noise = 1 - 2 * (shifts * np.sqrt(rows) < 0.674).mean(0)
     touched = np.minimum(beyond_noise, (shifts > 0.2 * np.quantile(shifts, 0.9, axis=0)).mean(0))
-    has_two_heaps = (scores**4).mean(0) - 3 < -max(0.5, 3 * np.sqrt(24 / rows))
+    has_two_heaps = (scores**4).mean(0) - 3 < -np.clip(3 * np.sqrt(24 / rows), 0.5, 1.5)
     is_batch = touched > np.where(has_two_heaps, DENSE / 4, DENSE)
-    return np.asarray(scores[:, is_batch if single_cells else has_two_heaps | ~_is_led(loadings)])
+    return np.asarray(scores[:, is_batch if single_cells or faint else has_two_heaps | ~_is_led(loadings)])
 
 
 def _is_led(loadings: np.ndarray) -> np.ndarray:
     """For each factor, whether one gene explains most of it, and far more than any but one other."""
     left = np.sort(1 - np.square(loadings), axis=0)
-    return np.asarray((left[0] < 0.4) & (left[0] < LEAD * left[2]))
+    # Among markers that all fit almost perfectly, chance alone puts one somewhat ahead.
+    ahead = (left[0] < LEAD * left[2]) & (left[2] - left[0] > 0.06) | (left[0] < LEAD / 3 * left[2])
+    return np.asarray((left[0] < 0.4) & ahead)

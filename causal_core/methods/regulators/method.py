@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
+from scipy.special import betainc
 from threadpoolctl import threadpool_limits
 
 from causal_core.errors import InputError, counted, quoted
@@ -21,9 +22,11 @@ from causal_core.methods.regulators.study import Study
 from causal_core.preparation.checks import check_sample_count
 from causal_core.preparation.regulator_list import SHIPPED_LIST, among, expanded, has_transcription_factors
 from causal_core.preparation.selection import unmatched_note
+from causal_core.stats.multiple import q_values
 
 SHUFFLED_TARGETS = 300
 """A small data set is shuffled again until this many targets have been tried, but at most ten times."""
+FEW_SAMPLES = 50
 TAIL = 30
 """The highest scores of shuffled data, from which the chance of a still higher one is estimated."""
 
@@ -45,6 +48,10 @@ def run(
     false_share = _false_shares(ranking.score[pairs], chance_scores * np.sqrt(problem.inflation), shuffles)
     # A great hub lifts all of its pairs, so each must also do better than a gene's best partner by chance.
     stands = (false_share <= options.false_share) & (ranking.explained[pairs] > floor)
+    if len(problem.values) < FEW_SAMPLES and not cleaned.single_cells:
+        genes = standardise(cleaned.values, cleaned.spent, single_cells=False)  # The others were shuffled.
+        q = _best_partners_q(ranking, genes, len(problem.values) - 2 - cleaned.spent.shape[1], int(is_regulator.sum()))
+        stands |= q[pairs] <= options.false_share / 10 / problem.inflation**2
     kept = pairs[stands & (pairs < RANKED_PAIRS_LIMIT)]
 
     names = np.array(problem.names, object)
@@ -136,6 +143,17 @@ def _rank_with_shuffles(
             shuffled = rank(genes, candidates, pool, advance)
             chance.append(shuffled.score[shuffled.best_of_each_pair()])
     return ranking, np.sort(np.concatenate(chance)), shuffles, shuffled.usual_best()
+
+
+def _best_partners_q(ranking: Ranking, genes: Genes, freedom: int, regulators: int) -> np.ndarray:
+    """For each target's best-ranked pair, the q-value of its plain correlation among all pairs. For the others, 1.
+
+    With few samples many alike genes share a target's credit, so even a plain relation can score below a lucky one.
+    """
+    best, q = np.unique(ranking.target, return_index=True)[1], np.ones(len(ranking.target))
+    correlation = np.vecdot(genes.scores[ranking.source[best]], genes.scores[ranking.target[best]]).astype(float)
+    q[best] = q_values(betainc(freedom / 2, 0.5, (1 - correlation**2).clip(0)), regulators * len(genes))
+    return q
 
 
 def _false_shares(scores: np.ndarray, chance_scores: np.ndarray, shuffles: int) -> np.ndarray:

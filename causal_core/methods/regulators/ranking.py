@@ -16,6 +16,8 @@ HUB_PRIOR = 2
 HUB_FAVOUR = 1.5
 """The power of the hub weight in a selection, and below, in the final score."""
 HUB_BONUS = 0.75
+HUB_CAP = 0.005
+"""Times the squared number of samples. Among few, any one of many alike genes would snowball into the hub of all."""
 TARGET_DISCOUNT = 0.75
 """A target that is easy to predict should not fill the ranking with its own regulators."""
 CURVE_WEIGHT = 0.3
@@ -70,7 +72,7 @@ class Ranking:
 
 def rank(genes: Genes, candidates: Candidates, pool: Executor, advance: Callable[[float], None]) -> Ranking:
     """Each round's selections favour the hubs that the round before found."""
-    hub = np.ones(len(genes))
+    hub, greatest = np.ones(len(genes)), genes.scores.shape[1] ** 2 * HUB_CAP
     for round_number in range(1, ROUNDS + 1):
         selections = SELECTIONS // 4 if round_number < ROUNDS and len(genes) > MANY_GENES else SELECTIONS
         evidence = _gather(genes, candidates, hub**HUB_FAVOUR, selections, pool, advance)
@@ -80,7 +82,7 @@ def rank(genes: Genes, candidates: Candidates, pool: Executor, advance: Callable
         strength = evidence.explained[target, column] * curve
         strength /= np.bincount(target, strength)[target] ** TARGET_DISCOUNT
         strength *= candidates.weights(source, target)
-        score, hub = _share_between_directions(source, target, strength, curve, candidates)
+        score, hub = _share_between_directions(source, target, strength, curve, candidates, greatest)
     score = score * hub[source] ** HUB_BONUS
     order = np.argsort(-score, kind="stable")
     source, target, column = source[order], target[order], column[order]
@@ -115,7 +117,12 @@ def _gather(
 
 
 def _share_between_directions(
-    source: np.ndarray, target: np.ndarray, strength: np.ndarray, curve: np.ndarray, candidates: Candidates
+    source: np.ndarray,
+    target: np.ndarray,
+    strength: np.ndarray,
+    curve: np.ndarray,
+    candidates: Candidates,
+    greatest: float,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each edge's share of its pair's two regressions, and each gene's hub weight.
 
@@ -130,7 +137,7 @@ def _share_between_directions(
     for _ in range(3):
         claim = strength * curve * hub[source] ** 2
         score = pooled * claim / (claim + claim[reverse] * has_reverse)
-        hub = _hub_weights(source, score, candidates)
+        hub = _hub_weights(source, score, candidates).clip(max=greatest)
     return score, hub
 
 

@@ -5,6 +5,7 @@ from functools import partial
 import streamlit as st
 
 from causal_core.errors import counted
+from causal_core.genes.differences import LEVEL
 from causal_core.genes.groups import GroupNetworks
 from causal_core.io.export import csv_bytes
 from causal_core.preparation.annotations import groupings
@@ -17,7 +18,7 @@ from causal_core.ui.text import markdown_safe
 from causal_core.ui.workspace import Workspace
 
 SLOT = "networks by group"
-LEVEL, MOST_ROWS = 0.05, 1000
+MOST_ROWS = 1000
 
 
 def has_large_groups(run: Run) -> bool:

@@ -24,7 +24,7 @@ def who_may_regulate(workspace: Workspace, data: Dataset) -> None:
     with st.container(border=True, gap="xsmall"), shown_errors():
         about = "An edge from a listed gene to one that is not listed becomes an arrow. Expressed ones are all kept."
         choice = st.radio(
-            "**Which genes may regulate?**", choices, choices.index(current), help=about, key=key, horizontal=True
+            "Which genes may regulate?", choices, choices.index(current), help=about, key=key, horizontal=True
         )
         wanted = [SHIPPED_LIST] if choice == _FACTORS else []
         if choice == _OWN:

@@ -9,10 +9,11 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from causal_core.data.dataset import Dataset
+from causal_core.genes.differences import LEVEL
 from causal_core.genes.regulons import Regulons, regulons
 from causal_core.graphs.graph import GraphLike
 from causal_core.io.export import csv_bytes
-from causal_core.ui.charts import show_chart
+from causal_core.ui.charts import GREY, show_chart
 from causal_core.ui.components import show_notes
 from causal_core.ui.genes.shared import all_genes, choose_groups, number, prior_network, remembered, show_table
 from causal_core.ui.text import plotly_safe
@@ -23,7 +24,7 @@ _COLUMNS = {
     "regulator": "Regulator",
     "targets": "Targets",
     "highest": "Highest in",
-    "explained": number("Explained", "percent", "The share of the activity's variance that lies between the groups."),
+    "explained": number("Explained", "%.2f", "The share of the activity's variance that lies between the groups."),
     "q": number("q", "%.2g", "Of the regulons with q up to 0.05, about 5% differ only by chance."),
 }
 
@@ -71,7 +72,8 @@ def heat_map(found: Regulons) -> go.Figure:
         table = table.iloc[np.argsort(table.iloc[:, 0].to_numpy())].iloc[:: 1 + len(table) // (5 * MOST_COLUMNS)]
         labels = list(table.index) if len(table) <= MOST_COLUMNS else [""] * len(table)
     else:
-        best = found.differences[:MOST_REGULONS].sort_values("highest", kind="stable")["regulator"]
+        clearest = found.differences[:MOST_REGULONS]
+        best = clearest.assign(unclear=clearest["q"] > LEVEL).sort_values(["unclear", "highest"])["regulator"]
         table, groups = activity.loc[(groups != "").to_numpy(), best], groups[groups != ""]
         if len(table) > MOST_COLUMNS:
             table = table.groupby(groups.to_numpy()).mean()
@@ -84,6 +86,7 @@ def heat_map(found: Regulons) -> go.Figure:
     cells = go.Heatmap(z=table.T.to_numpy(), y=list(map(plotly_safe, table)), text=hover, zmid=0, colorscale="RdBu_r")
     figure = go.Figure(cells.update(hovertemplate="%{text}: %{z:.1f}<extra></extra>", colorbar={"title": "Activity"}))
     for columns in list(places.values())[1:] if groups is not None else ():
-        figure.add_vline(columns[0] - 0.5, line={"color": "white", "width": 3})
+        edge = float(columns[0]) - 0.5
+        figure.add_shape(type="line", x0=edge, x1=edge, y0=0, y1=1, yref="paper", line={"color": GREY, "width": 4})
     figure.update_xaxes(tickvals=[each.mean() for each in places.values()], ticktext=list(map(plotly_safe, places)))
     return figure.update_yaxes(type="category", autorange="reversed", dtick=1)
