@@ -75,7 +75,7 @@ def test_a_lesson_can_use_the_teachers_table(folder):
 def test_a_broken_lesson_is_named_and_leaves_the_others(folder):
     (folder / "draft.toml").write_text("title = Draft")
     lessons, (fault,) = catalogue()
-    assert len(lessons) == 8 and '"draft.toml"' in str(fault) and "line 1" in str(fault)
+    assert len(lessons) == 10 and '"draft.toml"' in str(fault) and "line 1" in str(fault)
 
 
 def test_a_truth_for_other_variables_stops_the_start(folder):
