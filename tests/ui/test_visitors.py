@@ -60,5 +60,5 @@ def test_a_scenario_is_listed_once_but_never_inherits_knowledge():
 def test_only_public_data_is_shared_between_visitors():
     assert public_key(cc.simulate(seed=1), "paire") == public_key(cc.simulate(seed=1), "paire")
     assert public_key(cc.simulate(seed=1), "paire") != public_key(cc.simulate(seed=2), "paire")
-    assert public_key(as_dataset(pd.DataFrame(np.eye(20))), "paire") is None
+    assert public_key(as_dataset(pd.DataFrame(np.eye(20, 5))), "paire") is None
     assert public_key(cc.prepare(cc.load_example("sachs"), log=True), "paire") is None
