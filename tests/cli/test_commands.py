@@ -30,7 +30,7 @@ def test_the_commands_chain_from_simulation_to_a_score(run, tmp_path):
     assert status == 0
     assert "Found 3 edges" in notes
     found = pd.read_csv(StringIO(edges))
-    assert list(found) == ["source", "target", "directed", "confidence"]
+    assert list(found) == ["source", "target", "directed", "confidence", "direction", "sign", "lag"]
     assert set(found["source"] + found["target"]) == {"ac", "bc", "cd"}
     (tmp_path / "found.csv").write_text(edges)
     metrics = json.loads(run("compare", "found.csv", "truth.csv", "--json")[1])
