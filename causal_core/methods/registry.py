@@ -62,7 +62,7 @@ METHODS = {
         Method(
             name="paire",
             label="PAIRE",
-            assumes="A pretrained network. Instant; directs only what v-structures show.",
+            assumes="A pretrained network. Quick, and trained on messy tables.",
             run=f"{_HERE}.paire.method:run",
             options=f"{_HERE}.paire.options:PaireOptions",
             estimate_seconds=f"{_HERE}.paire.options:estimate_seconds",

@@ -17,17 +17,23 @@ def direction_ratio(cost: FamilyCost, source: int, target: int, given: set[int])
     return (cost(target, given) + cost(source, given | {target}) - forward) / 2
 
 
+def compelled_edges(dag: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """The edges that point the same way in every equivalent DAG that keeps the `known` ones."""
+    names = tuple(str(j) for j in range(len(dag)))
+    lines = cpdag(Graph.from_matrix(dag, names), Graph.from_matrix(dag & known, names).edges).undirected
+    return dag & ~Graph(names, tuple(lines)).to_matrix()
+
+
 def likeliest_equivalent(dag: np.ndarray, known: np.ndarray, judged: np.ndarray, cost: FamilyCost) -> np.ndarray:
     """The likeliest DAG of this one's equivalence class. Only pairs in `judged` may turn, and no `known` edge.
 
     Reversing an edge whose ends share their other parents keeps the class, and such steps reach all of it
     (Chickering 1995).
     """
-    dag, names = dag.copy(), [str(j) for j in range(len(dag))]
+    dag = dag.copy()
     if not (dag & judged).any():
         return dag
-    lines = cpdag(Graph.from_matrix(dag, names), Graph.from_matrix(dag & known, names).edges).undirected
-    edges = sorted((int(a), int(b)) for a, b in lines if judged[int(a), int(b)])
+    edges = [(a, b) for a, b in np.argwhere(dag & judged & ~compelled_edges(dag, known)).tolist()]
     parents = {j: set(np.flatnonzero(dag[:, j]).tolist()) for edge in edges for j in edge}
     improved = True
     while improved:

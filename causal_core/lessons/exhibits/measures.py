@@ -10,8 +10,9 @@ from causal_core.data.dataset import Dataset
 from causal_core.errors import InputError, quoted
 from causal_core.graphs.graph import Edge, Graph
 from causal_core.simulation.scenario import simulate
-from causal_core.stats.bases import spline_basis
+from causal_core.stats.bases import natural_bends
 from causal_core.stats.regression import residual
+from causal_core.stats.transforms import standardised
 
 CHANCE = 0.001
 """A pattern counts as real if chance alone would give it less often than this."""
@@ -44,7 +45,9 @@ def simulate_again(data: Dataset, **changes: Any) -> Dataset:
 
 
 def curve_leftover(target: np.ndarray, predictor: np.ndarray) -> np.ndarray:
-    return residual(target, spline_basis(predictor, SPLINES))
+    # Knots at quantiles would leave a long tail straight, and its misfit would pass for a pattern.
+    x = standardised(predictor)
+    return residual(target, np.vstack([x, natural_bends(x, np.linspace(x.min(), x.max(), SPLINES + 1))]).T)
 
 
 def slope_error(target: np.ndarray, predictor: np.ndarray, given: np.ndarray) -> float:

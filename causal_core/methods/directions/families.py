@@ -30,7 +30,7 @@ MODELS = (
     "ranks, uneven noise",
     "best",
 )
-LIKELIHOODS = 5
+LIKELIHOODS, EVEN_LIKELIHOODS = 5, 4
 """The first models hold for a column of any distribution. "best" is the best of those."""
 RESIDUALS = 4
 MOST_ROWS = 1500

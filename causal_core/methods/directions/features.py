@@ -5,13 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from causal_core.graphs.equivalence import cpdag
-from causal_core.graphs.graph import Graph
 from causal_core.methods.directions.columns import TRAITS
-from causal_core.methods.directions.families import LIKELIHOODS, MODELS, MOST_ROWS, RESIDUALS, Families
+from causal_core.methods.directions.families import (
+    EVEN_LIKELIHOODS,
+    LIKELIHOODS,
+    MODELS,
+    MOST_ROWS,
+    RESIDUALS,
+    Families,
+)
 from causal_core.methods.directions.stability import straight_arrows
 from causal_core.methods.protocol import Problem
-from causal_core.stats.orientation import likeliest_equivalent
+from causal_core.stats.orientation import compelled_edges, likeliest_equivalent
 from causal_core.stats.scores.costs import family_cost, make_scratch
 from causal_core.stats.transforms import thinned, unit_length
 
@@ -19,6 +24,7 @@ SHAPE_FEATURES = 3 * len(MODELS) + 2 * RESIDUALS + 1
 ROWS_TIMES_EDGES = 150_000
 """A graph with many edges is judged on fewer rows, down to 500."""
 MOST_COUNTED_ROWS = 6000
+CLEAR_NATS = 8
 NEARLY_ALL, RETURNING = 0.95, 0.5
 
 Pair = tuple[int, int]
@@ -51,8 +57,7 @@ def gather(problem: Problem, dag: np.ndarray, known: np.ndarray, belief: np.ndar
     pairs = [(i, j) for i, j in np.argwhere(dag).tolist()]
     coarse = np.array([not (families.column(i).is_smooth and families.column(j).is_smooth) for i, j in pairs])
     shapeless = np.array([plain[i] and plain[j] for i, j in pairs])
-    whole = cpdag(Graph.from_matrix(dag, problem.names), Graph.from_matrix(dag & known, problem.names).edges)
-    compelled = dag & ~Graph(problem.names, tuple(whole.undirected)).to_matrix()
+    compelled = compelled_edges(dag, known)
 
     shapes, misfit = np.zeros((len(pairs), 2, 2 * SHAPE_FEATURES + TRAITS)), np.zeros((len(pairs), 2))
     for at in np.flatnonzero(~shapeless & ~known[tuple(np.transpose(pairs))]):
@@ -70,7 +75,8 @@ def gather(problem: Problem, dag: np.ndarray, known: np.ndarray, belief: np.ndar
         textbook = straight[2][dag] >= RETURNING
     else:
         fitting = [plain[j] or families.fits_added_noise(j, _parents(dag, j)) for j in range(len(dag))]
-        textbook = np.full(len(pairs), len(dag) > 2 and np.mean(fitting) >= NEARLY_ALL)
+        fits = np.mean(fitting) >= NEARLY_ALL if len(dag) > 2 else not shapeless[0] and _one_way_fits(families)
+        textbook = np.full(len(pairs), fits)
     opinions = [dag * 1.0, compelled * 1.0, *straight]
     belief = belief if len(dag) > 2 else None
     opinions += list(np.zeros((2, *dag.shape)) if belief is None else _beliefs(belief))
@@ -95,6 +101,14 @@ def gather(problem: Problem, dag: np.ndarray, known: np.ndarray, belief: np.ndar
         for parts in ([shapes, structure], [votes, flag, shared])
     )
     return Evidence(pairs, features, context, compelled[dag], shapeless, misfit, coarse, textbook)
+
+
+def _one_way_fits(families: Families) -> bool:
+    """Of a lone pair: added noise fits one way, and no even noise on any scale does as well the other way."""
+    gains = [families.fit(j, {1 - j}).gains[:EVEN_LIKELIHOODS].max() for j in range(2)]
+    effect = int(np.argmax(gains))
+    smooth = families.column(1 - effect).is_smooth
+    return bool(np.ptp(gains) > CLEAR_NATS and smooth and families.fits_added_noise(effect, {1 - effect}))
 
 
 def _beliefs(belief: np.ndarray) -> np.ndarray:

@@ -13,6 +13,7 @@ from causal_core.methods.directions.features import Evidence, gather
 from causal_core.methods.directions.model import SURE, log_odds
 from causal_core.methods.protocol import Estimate, Problem
 from causal_core.methods.settle import settled_dag
+from causal_core.stats.orientation import compelled_edges
 
 FITTING, MISFIT = 2.0, 6.0
 """The z-scores of misfit below which a model fits, and above which it plainly fails."""
@@ -92,13 +93,20 @@ def _weighed(
     edges = [(problem.names[i], problem.names[j]) for i, j in evidence.pairs]
     settled = logit([(_lookup(given, edge) or [np.nan])[0] for edge in edges]).clip(-SURE, SURE)
     chances = expit(log_odds(evidence, settled)).tolist()
-    doubtful = estimate.edges[estimate.edges["confidence"] < ARROW]
-    shaky = {*doubtful["source"], *doubtful["target"]}
-    return {edge: _explained(chances[at], evidence, at, shaky.isdisjoint(edge)) for at, edge in enumerate(edges)}
+    firm = _firm(estimate, evidence, known, index)
+    return {edge: _explained(chances[at], evidence, at, firm[at]) for at, edge in enumerate(edges)}
+
+
+def _firm(estimate: Estimate, evidence: Evidence, known: np.ndarray, index: dict[str, int]) -> np.ndarray:
+    """The edges that are sure, and that need no doubtful edge to be compelled."""
+    ends, sure = tuple(np.transpose(evidence.pairs)), np.zeros_like(known)
+    sure[ends] = True
+    for row in edge_rows(estimate.edges[estimate.edges["confidence"] < ARROW]):
+        sure[index[row.source], index[row.target]] = sure[index[row.target], index[row.source]] = False
+    return np.where(evidence.compelled, compelled_edges(sure, known)[ends], sure[ends])
 
 
 def _explained(chance: float, evidence: Evidence, at: int, is_firm: bool) -> Direction:
-    """`is_firm` says that no doubtful edge touches this one."""
     compelled, shapeless = evidence.compelled[at], evidence.shapeless[at]
     if evidence.textbook[at] and is_firm and (compelled or not shapeless):
         if chance > LEANING:
