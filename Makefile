@@ -14,8 +14,9 @@ setup: .venv/installed
 run: setup
 	$(BIN)/causal-explorer
 
+# One thread for each worker, since the workers already fill the cores.
 test: setup
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 test-wheel: setup
 	$(BIN)/pytest -m install
