@@ -63,7 +63,7 @@ def regulons(
     if network and (prior or options):
         raise InputError("With --network no network is learned. Leave it out, or the flags for learning one.")
     data, steps = inputs.read_with_steps(file, None, flags)
-    links = cc.read_graph(given) if (given := network or prior) else None
+    links: cc.Graph | cc.Result | None = cc.read_graph(given) if (given := network or prior) else None
     if not network:
         genes = cc.prepare(data, **steps, regulators=options.get("regulators"))
         if links and len(genes.frame) < FEWEST_SAMPLES:

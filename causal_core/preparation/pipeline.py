@@ -165,8 +165,8 @@ def _run(
     **choice: Any,
 ) -> tuple[Dataset, dict[str, Any]]:
     """The prepared data, and the record of what was done."""
-    assert data.genes is not None
     data, condition_steps = with_groups_as_conditions(data)
+    assert data.genes is not None
     check_adjustments(data, adjust_for or [])
     rows, steps = selection.choose_samples(data.annotations, len(data.frame), keep or {})
     found = survey(data.frame, rows)

@@ -73,7 +73,7 @@ def survey(frame: pd.DataFrame, rows: np.ndarray) -> Survey:
     for block in column_blocks(frame, rows):
         values = np.nan_to_num(stored_values(block), copy=False, posinf=0, neginf=0)
         smallest, largest = min(smallest, values.min(initial=0)), max(largest, values.max(initial=0))
-        fractions += np.count_nonzero(values != np.rint(values))
+        fractions += int(np.count_nonzero(values != np.rint(values)))
         means.append(block.sum(axis=0) / samples)
         nonzero.append(np.count_nonzero(block, axis=0) if isinstance(block, np.ndarray) else np.diff(block.indptr))
         totals += block.sum(axis=1)
@@ -128,7 +128,7 @@ def plan_transform(
         raise InputError("Only counts and other amounts from 0 up have a library size. Turn normalising off.")
     if log and found.smallest < 0:
         raise InputError(f"Values go down to {found.smallest:g}, and have no logarithm. Turn the log off.")
-    transform, steps = Transform(rows=rows, factors=None, log=False), []
+    transform, steps = Transform(rows=rows, factors=None, log=False), list[str]()
     typical = frame.iloc[:, found.typical]
     uneven = found.unlogged and frame.shape[1] >= GENOME_WIDE and found.totals.std() > 0.01 * found.totals.mean()
     if found.counts or uneven if normalise is None else normalise:

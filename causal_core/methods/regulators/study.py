@@ -38,7 +38,7 @@ class Study:
         annotations, samples = data.annotations, len(data.frame)
         facts = pd.DataFrame() if annotations is None else annotations
         adjusted = list(dict.fromkeys([*adjusted_for(data), *(n for n in data.design("condition") if n in facts)]))
-        kept, room = [], min(samples / 3, MOST_KEPT_GROUPS)
+        kept, room = list[str](), min(samples / 3, MOST_KEPT_GROUPS)
         for name in dict.fromkeys([*treatments(annotations), *groupings(annotations)]):
             if name not in adjusted and (size := 1 if is_amount(facts[name]) else facts[name].nunique()) <= room:
                 kept, room = [*kept, name], room - size + 1

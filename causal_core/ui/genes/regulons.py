@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -52,7 +53,7 @@ def regulon_view(
     if found.differences is not None:
         show_table(found.differences[list(_COLUMNS)], _COLUMNS, 250)
     by_sample = found.activity.reset_index(names="sample", allow_duplicates=True)
-    files = {
+    files: dict[str, tuple[Callable[[], str | bytes], str]] = {
         "targets (GMT)": (found.gmt, "regulons.gmt"),
         "targets (CSV)": (partial(csv_bytes, found.targets), "regulons.csv"),
     }
