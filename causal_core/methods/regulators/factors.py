@@ -18,6 +18,8 @@ TIGHT = 0.7
 """The share of a marker's variance that its tissue explains."""
 DENSE = 0.6
 """The share of the genes that a batch touches. Gaussian shifts give 0.74, and a large regulon stays below."""
+PLAIN = 0.7
+"""The share of its third best gene's variance that a factor explains. Simulated regulons mostly stayed below."""
 LEAD = 0.7
 """A gene leads a factor if it leaves this share of what the third best gene leaves."""
 
@@ -104,7 +106,7 @@ def tissues(z: np.ndarray, is_regulator: np.ndarray) -> np.ndarray:
 def batches(z: np.ndarray, single_cells: bool) -> np.ndarray:
     """Factors that touch most genes, or many genes in two heaps of samples.
 
-    In bulk, a measured regulator would stand out among its targets, so a broad factor without one counts too.
+    In bulk, a measured regulator would stand out among its targets, so a factor with one does not count.
     """
     z = standardised(z.clip(-4, 4)) if single_cells else z
     scores, rows = _scores(z) if single_cells else broad_factors(z), len(z)
@@ -122,12 +124,18 @@ def batches(z: np.ndarray, single_cells: bool) -> np.ndarray:
     touched = np.minimum(beyond_noise, (shifts > 0.2 * np.quantile(shifts, 0.9, axis=0)).mean(0))
     has_two_heaps = (scores**4).mean(0) - 3 < -np.clip(3 * np.sqrt(24 / rows), 0.5, 1.5)
     is_batch = touched > np.where(has_two_heaps, DENSE / 4, DENSE)
-    return np.asarray(scores[:, is_batch if single_cells or faint else has_two_heaps | ~_is_led(loadings)])
+    if single_cells or faint:
+        return np.asarray(scores[:, is_batch])
+    # A noisy regulator may fail to lead its own regulon, so a factor that spares half the genes must show plainly.
+    shows_plainly = (
+        (touched > DENSE / 2) & (np.sort(np.square(loadings), axis=0)[-3] > PLAIN) & ~_is_led(loadings, LEAD / 2)
+    )
+    return np.asarray(scores[:, has_two_heaps | shows_plainly | (touched > DENSE) & ~_is_led(loadings)])
 
 
-def _is_led(loadings: np.ndarray) -> np.ndarray:
+def _is_led(loadings: np.ndarray, lead: float = LEAD) -> np.ndarray:
     """For each factor, whether one gene explains most of it, and far more than any but one other."""
     left = np.sort(1 - np.square(loadings), axis=0)
     # Among markers that all fit almost perfectly, chance alone puts one somewhat ahead.
-    ahead = (left[0] < LEAD * left[2]) & (left[2] - left[0] > 0.06) | (left[0] < LEAD / 3 * left[2])
+    ahead = (left[0] < lead * left[2]) & (left[2] - left[0] > 0.06) | (left[0] < LEAD / 3 * left[2])
     return np.asarray((left[0] < 0.4) & ahead)
