@@ -32,6 +32,8 @@ class Relation:
     fits: NestedFits
     source: pd.Series
     target: pd.Series
+    terms: np.ndarray
+    """The source's line and bends before any centring within groups, so that the fit draws as one curve."""
     scale: float
     """The spread of the target as it was fitted."""
     ranked: tuple[str, ...]
@@ -84,9 +86,9 @@ class Relation:
         """source, target, residual (the target less what the others add), and fit (what the source adds)."""
         last = 2 if self.best is self.curve else 1
         weights, (base, *own) = self.fits.weights[last][:, 0], self.fits.blocks[: last + 1]
-        left = self.fits.response[:, 0] - base @ weights[: base.shape[1]]
-        fit = np.hstack(own) @ weights[base.shape[1] :]
-        columns = {"residual": left * self.scale, "fit": fit * self.scale}
+        noise = self.fits.response[:, 0] - np.hstack([base, *own]) @ weights
+        fit = self.terms[:, : len(weights) - base.shape[1]] @ weights[base.shape[1] :]
+        columns = {"residual": (fit + noise) * self.scale, "fit": fit * self.scale}
         return pd.DataFrame({"source": self.source, "target": self.target} | columns)
 
 
@@ -194,7 +196,7 @@ class Relations:
             return None
         ranked = tuple(name for name in used if not np.array_equal(used[name], numbers[name]))
         scale = float(used[target].std()) if target in used else np.nan
-        return Relation(NestedFits(blocks, response), columns[0], columns[1], scale, ranked)
+        return Relation(NestedFits(blocks, response), columns[0], columns[1], cause, scale, ranked)
 
     def is_curved(self, source: str, target: str, others: Sequence[str] = ()) -> bool:
         """Ranks bend a straight line, so a curve must show without them too."""
