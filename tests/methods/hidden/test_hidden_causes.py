@@ -157,10 +157,10 @@ def test_flat_unrelated_columns_look_randomised_but_percentiles_do_not():
 def test_a_batch_in_a_wide_table_is_one_cause_and_adds_no_edges():
     rng = np.random.default_rng(4)
     batch, shifts = rng.integers(2, size=(150, 1)), np.r_[np.full(100, 2.0), np.zeros(60)]
-    noise = pd.DataFrame(rng.normal(size=(150, 160))).add_prefix("g")
+    noise = pd.DataFrame(rng.normal(size=(150, 160))).add_prefix("x")
     result, recorded = cc.discover(noise + batch * shifts), noise - noise.groupby(batch[:, 0]).transform("mean")
     (children,) = causes(result)
-    assert len(children ^ {f"g{j}" for j in range(100)}) <= 2
+    assert len(children ^ {f"x{j}" for j in range(100)}) <= 2
     assert len(result.edges) <= len(cc.discover(recorded).edges) + 1
 
 
