@@ -24,12 +24,6 @@ MOST_HUB_SHARE = 0.5
 """A curve of the largest hub of a simulated scale-free graph reached 0.4."""
 
 
-def remove_broad_factors(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The columns without their broad factors, in their own units, and the factors (rows × factors, maybe none)."""
-    factors = broad_factors(values)
-    return (residual(values, factors) + values.mean(0) if factors.size else values), factors
-
-
 def broad_factors(values: np.ndarray) -> np.ndarray:
     """Rows × factors, uncorrelated and with unit variance. The columns' units and order do not matter."""
     found, left = values[:, :0], standardised(values)

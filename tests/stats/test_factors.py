@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from causal_core.stats.factors import broad_factors, remove_broad_factors
+from causal_core.stats.factors import broad_factors
 from causal_core.stats.regression import residual
 from tests.reference import cases
 
@@ -15,7 +15,8 @@ def in_batches(seed):
 
 def test_two_unrecorded_batches_are_found_and_removed():
     clean, batches, values = in_batches(0)
-    cleaned, factors = remove_broad_factors(values)
+    factors = broad_factors(values)
+    cleaned = residual(values, factors)
     assert factors.shape == (200, 2)
     assert (residual(batches, factors).var(0) < 0.03 * batches.var(0)).all()
     assert np.abs(np.corrcoef(cleaned.T) - np.corrcoef(clean.T)).mean() < 0.015

@@ -42,14 +42,16 @@ def with_causes(problem: Problem, estimate: Estimate, loadings: np.ndarray, valu
 def with_edges_of(problem: Problem, estimate: Estimate, before: Model, after: Model) -> Estimate:
     """The method's edges, changed where the hidden causes changed the search's own.
 
-    So an edge that only the method can see stays, unless it joins two children of one cause.
+    So an edge that only the method can see stays, unless it joins two children of one cause, or their parents.
     """
     index = {name: j for j, name in enumerate(problem.names)}
     odds = after.edge_odds()
     changed = (before.dag != after.dag) | (before.dag != after.dag).T | after.siblings
     into_children = after.dag & after.links.any(0)
-    changed |= into_children | into_children.T
     rows, drawn = edge_rows(estimate.edges), as_graph(estimate.edges).to_matrix(problem.names)
+    # Confounding scrambles the method's order, and a child that it puts too early ties its parents together.
+    parents = after.links @ (after.dag | drawn).T & ~after.links.any(0)
+    changed |= into_children | into_children.T | parents.T @ parents & ~(after.dag | after.dag.T)
     wanted = (drawn | drawn.T) & ~after.siblings | (odds > CLEAR * after.edge_price / 2)
     kept = [row for row in rows if not changed[index[row.source], index[row.target]]]
     new = [

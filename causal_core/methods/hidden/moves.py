@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from causal_core.methods.hidden.model import Model
+from causal_core.methods.hidden.proposals import closest_pairs, with_new_cause
 from causal_core.stats.search.chain import Chain
 
 FEW_STEPS, MANY_STEPS = 4, 20
@@ -14,6 +15,8 @@ ABSENT, CLEAR = 2.0, 5.0
 """z scores of a correlation."""
 MOST_PARTED, SIBLING_PRICE = 6, 1.5
 """How many of the weakest edges between siblings are tried, and how many more edges' prices they must pay."""
+MOST_PAIRS = 6
+"""How many edges between its children a rebuilt cause may gain."""
 NOBODY = np.zeros(0, np.int64)
 
 
@@ -53,7 +56,7 @@ class Moves:
             barred = needs_cancelling(model).T & ~self.frozen
             frozen[:variables, :variables] |= barred
             parents[:variables, :variables] &= ~barred
-        rank = _depths(model.dag) + self.rng.random(variables)
+        rank = _reach(model.dag).sum(0) + self.rng.random(variables)
         if self.required.any():
             tied[:variables, :variables] = self.required | self.required.T
             movers = movers[~tied[movers].any(1)]
@@ -92,6 +95,44 @@ class Moves:
                 break
         return model
 
+    def rebuild(self, model: Model, children: np.ndarray) -> Model:
+        """With a new cause of `children`, which first share their common parents and then gain edges one at a time.
+
+        The order search holds the cause's values fixed, so it cannot leave a tangle of edges among the children.
+        """
+        graph, variables = model.graph.copy(), len(model.dag)
+        common = model.dag[:, children].sum(1) > max(1, len(children) / 3)
+        common &= ~_reach(model.dag)[children].any(0)
+        graph[:variables, children] |= common[:, None] & ~self.frozen.T[:, children]
+        among = np.ix_(children, children)
+        graph[among] = self.required[among]
+        start, kept = Model.regress(model.score, graph, model.expected_gram), graph[:variables]
+        best = self.fit(with_new_cause(start, children, kept), MANY_STEPS)
+        for pair in closest_pairs(start, children)[:MOST_PAIRS].tolist():
+            reach, trials = _reach(kept), []
+            for i, j in (pair, pair[::-1]):
+                if not (self.frozen[j, i] or reach[j, i]):
+                    edges = kept.copy()
+                    edges[i, j] = True
+                    trials.append(self.fit(with_new_cause(start, children, edges), MANY_STEPS))
+            trial = min(trials, key=lambda each: each.cost, default=best)
+            if trial.cost > best.cost:
+                break
+            best, kept = trial, trial.dag
+        return self.prune(best)
+
+    def drop_stand_ins(self, model: Model) -> Model:
+        """Without the causes that have a child which acts on all their other children.
+
+        That child explains the same pairs. The cause only patches the shape of its effects, and brings false edges.
+        """
+        while True:
+            others = model.links.sum(1, keepdims=True) - 1
+            stands_in = (model.links & (model.links * 1 @ model.dag.T == others)).any(1)
+            if not stands_in.any():
+                return model
+            model = self.prune(self.anneal(model.with_causes(~stands_in), (1, 1)))
+
     def part_siblings(self, model: Model) -> Model:
         """Without those edges between a cause's children that other parents can nearly replace.
 
@@ -121,9 +162,9 @@ def needs_cancelling(model: Model) -> np.ndarray:
     return strongest * correlation > CLEAR * model.score.rows[0] ** 0.5
 
 
-def _depths(dag: np.ndarray) -> np.ndarray:
-    """Numbers that rise along every edge: how many ancestors each variable has."""
+def _reach(dag: np.ndarray) -> np.ndarray:
+    """[i, j] is True where i is j or its ancestor."""
     reach = dag + np.eye(len(dag), dtype=np.float32)
     for _ in range(len(dag).bit_length()):
         reach = np.minimum(reach @ reach, 1)
-    return reach.sum(0)
+    return reach > 0

@@ -111,6 +111,20 @@ def crowd(joined: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return np.append(np.flatnonzero(near), centre)
 
 
+def closest_pairs(model: Model, children: np.ndarray) -> np.ndarray:
+    """The pairs of `children`, by their residuals' partial correlation. A common cause adds little to that."""
+    precision = np.linalg.pinv(_residual_covariance(model, children, model.expected_gram))
+    spread, pairs = np.sqrt(precision.diagonal()), np.triu_indices(len(children), 1)
+    closeness = np.abs(precision / spread / spread[:, None])[pairs]
+    return children[np.column_stack(pairs)[np.argsort(-closeness.round(9), kind="stable")]]
+
+
+def _residual_covariance(model: Model, children: np.ndarray, gram: np.ndarray) -> np.ndarray:
+    filters = -model.weights[children]
+    filters[np.arange(len(children)), model.effects[children]] = 1
+    return filters @ gram @ filters.T
+
+
 def with_new_cause(model: Model, children: np.ndarray, required: np.ndarray, bare: bool = False) -> Model:
     """A cause in place of the edges among `children`, or if `bare` of all edges into them.
 
@@ -120,9 +134,8 @@ def with_new_cause(model: Model, children: np.ndarray, required: np.ndarray, bar
     sources = (np.arange(len(required)) if bare else children)[:, None]
     graph[sources, children] = required[sources, children]
     rest = Model.regress(model.score, graph, gram)
-    filters, spread = -rest.weights[children], np.sqrt(rest.noise[children])
-    filters[np.arange(len(children)), model.effects[children]] = 1
-    sizes, axes = np.linalg.eigh(filters @ gram @ filters.T / spread / spread[:, None])
+    spread = np.sqrt(rest.noise[children])
+    sizes, axes = np.linalg.eigh(_residual_covariance(rest, children, gram) / spread / spread[:, None])
     loading = np.zeros(len(model.dag))
     loading[children] = np.clip(0.9 * axes[:, -1] * np.sqrt(sizes[-1]), -0.95, 0.95) * spread
     graph, weights = np.concatenate([rest.graph, [loading != 0]]), np.column_stack([rest.weights, loading])

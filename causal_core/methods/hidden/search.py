@@ -37,7 +37,7 @@ class Search:
     def run(self, progress: Callable[[float], None]) -> None:
         """It gives up after a quick look unless that finds a cause."""
         size, moves = len(self.start.dag) / 20, self.moves
-        look, budget = QUICK_LOOK * np.clip(size, 0.8, 2.5), BUDGET * np.clip(min(size, size**2), 0.25, 4)
+        look, budget = QUICK_LOOK * np.clip(size, 0.8, 2.5), BUDGET * np.clip(min(size, size**2), 0.6, 4)
         joined = moves.joined(self.start) * 1.0
         if (joined @ joined * joined).sum() > CROWDED * joined.sum():
             look = max(look, min(budget / 2, 0.5))
@@ -49,6 +49,7 @@ class Search:
             if trial.cost < before + WARMTH * self.rng.exponential():
                 self.now = trial
             improved = self.now.cost < before - trial.edge_price / 2
+        self._rebuild()
         self.drop_unsupported()
 
     def offer(self, model: Model) -> None:
@@ -93,6 +94,18 @@ class Search:
                 yield from self._triples(model, guided)
             else:
                 yield from self._cause(model, crowd(self.moves.joined(model), self.rng), SLOWLY, guided)
+
+    def _rebuild(self) -> None:
+        """Make each cause anew, also with one more child. One that was left out passes for a parent of its siblings."""
+        model = self.best
+        ties = model.links * 1 @ (model.dag & self.moves.joined(model)).T * ~model.links
+        for cause in reversed(range(len(ties))):
+            if self.best.links.shape != model.links.shape:
+                return
+            others, children = self.best.with_causes(np.arange(len(ties)) != cause), np.flatnonzero(model.links[cause])
+            self._note(self.moves.rebuild(others, children))
+            if ties[cause].max() > 1:
+                self._note(self.moves.rebuild(others, np.union1d(children, ties[cause].argmax())))
 
     def _some(self, variables: np.ndarray, most: int = 30) -> np.ndarray:
         return self.rng.permutation(variables)[:most]

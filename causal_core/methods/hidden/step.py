@@ -8,14 +8,16 @@ import numpy as np
 from causal_core.graphs.result import EdgeRow, edge_rows, edge_table
 from causal_core.jobs.progress import Progress
 from causal_core.methods.hidden.findings import with_causes, with_edges_of
+from causal_core.methods.hidden.model import NEAR_COPY
 from causal_core.methods.hidden.moves import Moves
 from causal_core.methods.hidden.search import Search
 from causal_core.methods.hidden.table import Table, comes_first, randomised, splines_needed
 from causal_core.methods.protocol import Estimate, Problem
 from causal_core.methods.settle import settled_dag
-from causal_core.stats.factors import remove_broad_factors
+from causal_core.stats.bases import basis
+from causal_core.stats.factors import broad_factors
 from causal_core.stats.regression import least_squares, residual
-from causal_core.stats.transforms import standardised
+from causal_core.stats.transforms import standardised, unit_length
 
 FEWEST_FOR_BROAD_FACTORS = 101
 MOST_FOR_THE_SEARCH = 150
@@ -24,6 +26,8 @@ FEWEST_ROWS, ROWS_PER_VARIABLE = 50, 3
 """With fewer, the search cannot tell a hidden cause from a few edges."""
 AFTER_FACTORS = 1.2
 """An estimated factor holds a little of its children's noise, which ties them slightly. Edges then cost this more."""
+RELATED = 0.1
+"""A column that comes first has a part in a broad factor if it explains this share, well above chance at 100 rows."""
 SLIGHT_BEND = 0.08
 """Of the mean log ratio of the noise under lines and under splines."""
 METHOD_SHARE = 0.8
@@ -42,9 +46,10 @@ def run_with_hidden_causes(run: Run, problem: Problem, fixed: Collection[str]) -
     free = np.flatnonzero((problem.levels == 0) & ~first)
     cleaned, factors = problem, problem.values[:, :0]
     if len(free) >= FEWEST_FOR_BROAD_FACTORS:
-        values = problem.values.copy()
-        values[:, free], factors = remove_broad_factors(problem.values[:, free])
+        factors = _unmeasured_factors(problem, free, first)
         if factors.size:
+            values = problem.values.copy()
+            values[:, free] = residual(values[:, free], factors) + values[:, free].mean(0)
             cleaned = replace(problem, values=values, inflation=AFTER_FACTORS * problem.inflation)
     estimate = run(replace(cleaned, progress=lambda now: problem.progress(_scaled(now))))
     if factors.size:
@@ -54,6 +59,17 @@ def run_with_hidden_causes(run: Run, problem: Problem, fixed: Collection[str]) -
 
 def _scaled(progress: Progress) -> Progress:
     return replace(progress, fraction=METHOD_SHARE * progress.fraction)
+
+
+def _unmeasured_factors(problem: Problem, free: np.ndarray, first: np.ndarray) -> np.ndarray:
+    """The broad factors of `free`, without what another column explains, such as age or a recorded batch."""
+    factors = broad_factors(problem.values[:, free])
+    measured = []
+    for j in np.flatnonzero((first | (problem.levels > 0)) & bool(factors.size)).tolist():
+        block = basis(problem.values[:, j], problem.levels[j], 1)
+        if np.linalg.norm(block.T @ unit_length(factors), 2) ** 2 > (RELATED if first[j] else NEAR_COPY):
+            measured.append(block)
+    return broad_factors(residual(problem.values[:, free], np.hstack(measured))) if measured else factors
 
 
 def _broad_loadings(problem: Problem, estimate: Estimate, factors: np.ndarray, free: np.ndarray) -> np.ndarray:
@@ -84,8 +100,7 @@ def _with_narrow_causes(problem: Problem, estimate: Estimate, first: np.ndarray)
         return estimate
     dag = _lawful_dag(problem, estimate, required) & allowed
     table, search = _searched(problem, dag, moves)
-    found = search.best
-    doubts = search.doubts(found)
+    found, doubts = moves.drop_stand_ins(search.best), search.doubts(search.best)
     if len(found.links):
         found = moves.part_siblings(found)
         estimate = with_edges_of(problem, estimate, search.start, found)

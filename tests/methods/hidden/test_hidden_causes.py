@@ -7,6 +7,7 @@ from scipy.optimize import minimize
 
 import causal_core as cc
 from causal_core.methods.hidden.model import CAUSE_PRICE
+from causal_core.methods.hidden.moves import Moves
 from causal_core.methods.hidden.proposals import with_new_cause
 from causal_core.methods.hidden.table import Table, randomised
 from causal_core.methods.protocol import Problem
@@ -95,6 +96,17 @@ def test_it_is_found_behind_ratings_and_categories():
     assert (causes(result), pairs(result)) == ([set("abcde")], set())
 
 
+def test_sensors_that_share_noise_in_pairs_keep_one_cause_and_one_edge_for_each_pair():
+    rng = np.random.default_rng(7)
+    hidden, p, q = rng.normal(size=(3, 2000, 1))
+    noise = 0.5 * rng.normal(size=(2000, 3)).repeat(2, 1) + 0.25 * rng.normal(size=(2000, 6))
+    sensors = hidden + p * rng.uniform(0.5, 1.5, 6) + q * rng.uniform(0.5, 1.5, 6) + noise
+    frame = pd.DataFrame(np.hstack([sensors, hidden + rng.normal(size=(2000, 1)), p, q]), columns=list("abcdefgpq"))
+    result = cc.discover(frame, knowledge=cc.Knowledge(tiers=[["p", "q"], list("abcdefg")]))
+    assert causes(result) == [set("abcdefg")]
+    assert {pair for pair in pairs(result) if pair[1] < "p"} == {"ab", "cd", "ef"}
+
+
 def test_a_required_edge_stays_and_a_forbidden_one_stays_out():
     knowledge = cc.Knowledge(required=[("c", "a")], forbidden=[("d", "e"), ("e", "d")])
     result = cc.discover(confounded()[0], knowledge=knowledge)
@@ -121,6 +133,15 @@ def fitted(table, frame):
     for source, target in ("pa", "qb", "de"):
         dag[names.index(source), names.index(target)] = True
     return with_new_cause(table.plain(dag), np.arange(4), dag & False).fitted(20)
+
+
+def test_a_cause_goes_if_one_of_its_children_acts_on_all_the_others():
+    frame, nothing = confounded()[0], np.zeros((7, 7), bool)
+    table, moves = Table.of(problem_of(frame), 1), Moves(nothing, nothing, nothing[0], np.random.default_rng(0))
+    model, hub = fitted(table, frame), nothing.copy()
+    assert moves.drop_stand_ins(model) is model
+    hub[2, [0, 1, 3]] = True
+    assert not moves.drop_stand_ins(with_new_cause(table.plain(model.dag), np.arange(4), hub)).links.size
 
 
 def test_the_fit_reaches_the_maximum_of_the_normal_likelihood():
@@ -162,6 +183,15 @@ def test_a_batch_in_a_wide_table_is_one_cause_and_adds_no_edges():
     (children,) = causes(result)
     assert len(children ^ {f"x{j}" for j in range(100)}) <= 2
     assert len(result.edges) <= len(cc.discover(recorded).edges) + 1
+
+
+@pytest.mark.parametrize("name", ["age", "smokes"])
+def test_a_measured_column_that_acts_on_a_wide_table_is_no_hidden_cause(name):
+    rng = np.random.default_rng(6)
+    cause = rng.normal(size=150) if name == "age" else rng.choice([-1, 1], 150)
+    frame = pd.DataFrame(rng.normal(size=(150, 105)) + cause[:, None]).add_prefix("x")
+    result = cc.discover(frame.assign(**{name: cause if name == "age" else cause > 0}), "order", find_hidden=True)
+    assert result.hidden.empty and sum(name in edge for edge in result.graph.edges) > 95
 
 
 def test_fci_draws_a_double_arrow_as_a_hidden_cause_and_a_circle_as_a_line():
