@@ -11,7 +11,7 @@ from causal_core.methods.hidden.findings import with_causes, with_edges_of
 from causal_core.methods.hidden.model import NEAR_COPY
 from causal_core.methods.hidden.moves import Moves
 from causal_core.methods.hidden.search import Search
-from causal_core.methods.hidden.table import Table, comes_first, randomised, splines_needed
+from causal_core.methods.hidden.table import ScoredBlocks, comes_first, randomised, splines_needed
 from causal_core.methods.protocol import Estimate, Problem
 from causal_core.methods.settle import settled_dag
 from causal_core.stats.bases import basis
@@ -110,14 +110,14 @@ def _with_narrow_causes(problem: Problem, estimate: Estimate, first: np.ndarray)
     return replace(estimate, directions={**directions, **estimate.directions})
 
 
-def _searched(problem: Problem, dag: np.ndarray, moves: Moves) -> tuple[Table, Search]:
+def _searched(problem: Problem, dag: np.ndarray, moves: Moves) -> tuple[ScoredBlocks, Search]:
     """Lines are searched far faster, so they serve under slight curves too. Their causes must then outlast splines."""
 
     def progress(done: float) -> None:
         problem.progress(Progress(METHOD_SHARE + done * (1 - METHOD_SHARE), "Looking for hidden causes"))
 
-    lines, splines = Table.of(problem, 1), splines_needed(problem)
-    curves = Table.of(problem, splines) if splines > 1 else lines
+    lines, splines = ScoredBlocks.of(problem, 1), splines_needed(problem)
+    curves = ScoredBlocks.of(problem, splines) if splines > 1 else lines
     bend = np.log(lines.plain(dag).noise / curves.plain(dag).noise).mean()
     table = curves if bend > SLIGHT_BEND + splines * dag.sum() / len(dag) / lines.score.rows[0] else lines
     search = Search(table.plain(dag), moves)

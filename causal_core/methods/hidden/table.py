@@ -20,14 +20,14 @@ MOST_ROWS = 5000
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class ScoredBlocks:
     design: np.ndarray
     """Rows × columns: each variable's block, orthonormal in the rows that `score` sums over."""
     usable: np.ndarray
     score: GaussianScore
 
     @classmethod
-    def of(cls, problem: Problem, splines: int) -> "Table":
+    def of(cls, problem: Problem, splines: int) -> "ScoredBlocks":
         """Only the rows in which every mechanism is the usual one are scored."""
         usable = np.ones(problem.values.shape, bool) if problem.usable is None else problem.usable
         scored = np.asarray(usable.all(1))

@@ -9,7 +9,7 @@ import causal_core as cc
 from causal_core.methods.hidden.model import CAUSE_PRICE
 from causal_core.methods.hidden.moves import Moves
 from causal_core.methods.hidden.proposals import with_new_cause
-from causal_core.methods.hidden.table import Table, randomised
+from causal_core.methods.hidden.table import ScoredBlocks, randomised
 from causal_core.methods.protocol import Problem
 
 CHILDREN = {"a", "b", "c", "d"}
@@ -137,7 +137,7 @@ def fitted(table, frame):
 
 def test_a_cause_goes_if_one_of_its_children_acts_on_all_the_others():
     frame, nothing = confounded()[0], np.zeros((7, 7), bool)
-    table, moves = Table.of(problem_of(frame), 1), Moves(nothing, nothing, nothing[0], np.random.default_rng(0))
+    table, moves = ScoredBlocks.of(problem_of(frame), 1), Moves(nothing, nothing, nothing[0], np.random.default_rng(0))
     model, hub = fitted(table, frame), nothing.copy()
     assert moves.drop_stand_ins(model) is model
     hub[2, [0, 1, 3]] = True
@@ -146,7 +146,7 @@ def test_a_cause_goes_if_one_of_its_children_acts_on_all_the_others():
 
 def test_the_fit_reaches_the_maximum_of_the_normal_likelihood():
     frame = confounded()[0]
-    model, sample = fitted(Table.of(problem_of(frame), 1), frame), frame.corr().to_numpy()
+    model, sample = fitted(ScoredBlocks.of(problem_of(frame), 1), frame), frame.corr().to_numpy()
 
     def misfit(free):
         weights, loadings = np.zeros((7, 7)), np.r_[free[3:7], 0, 0, 0]
@@ -164,7 +164,7 @@ def test_a_perturbed_child_says_nothing_about_the_cause():
     frame, hidden = confounded()
     usable = np.ones(frame.shape, bool)
     usable[:300, 2], frame.loc[:299, "c"] = False, 9.0
-    table = Table.of(replace(problem_of(frame), usable=usable), 1)
+    table = ScoredBlocks.of(replace(problem_of(frame), usable=usable), 1)
     values = table.values(fitted(table, frame))[:, 0]
     assert abs(np.corrcoef(values, hidden)[0, 1]) > 0.92 and abs(values[:300].mean()) < 0.2
 
