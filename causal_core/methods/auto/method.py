@@ -10,6 +10,7 @@ from causal_core.graphs.graph import Graph
 from causal_core.graphs.result import edge_rows, edge_table
 from causal_core.methods.auto.marginal import MarginalLikelihood
 from causal_core.methods.auto.options import AutoOptions
+from causal_core.methods.auto.overlooked import with_overlooked
 from causal_core.methods.auto.suitability import suits_regulators
 from causal_core.methods.d3pm.options import estimate_seconds
 from causal_core.methods.directions.families import Families
@@ -59,7 +60,8 @@ def run(problem: Problem, options: AutoOptions) -> Estimate:
     if not problem.straight and _misfits(problem, fit):
         because = "a sum of effects plus noise does not fit these columns"
         if may_ask_paire:
-            return _chosen("paire", _run("paire", _within(problem, 0.3, 1)), because)
+            paire, searched = _run("paire", _within(problem, 0.3, 1)), _searched(problem, fit, because)
+            return _chosen("paire", with_overlooked(problem, paire, searched), because)
         return _on_ranks(problem, because)
     if problem.levels.any():
         return _searched(problem, fit, "the columns mix numbers and categories")
