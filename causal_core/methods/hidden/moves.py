@@ -121,6 +121,10 @@ class Moves:
             best, kept = trial, trial.dag
         return self.prune(best)
 
+    def without(self, model: Model, causes: np.ndarray) -> Model:
+        """With edges in place of the chosen causes."""
+        return self.prune(self.anneal(model.with_causes(~causes), (1, 1)))
+
     def drop_stand_ins(self, model: Model) -> Model:
         """Without the causes that have a child which acts on all their other children.
 
@@ -131,7 +135,7 @@ class Moves:
             stands_in = (model.links & (model.links * 1 @ model.dag.T == others)).any(1)
             if not stands_in.any():
                 return model
-            model = self.prune(self.anneal(model.with_causes(~stands_in), (1, 1)))
+            model = self.without(model, stands_in)
 
     def part_siblings(self, model: Model) -> Model:
         """Without those edges between a cause's children that other parents can nearly replace.

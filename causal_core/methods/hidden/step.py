@@ -8,6 +8,7 @@ import numpy as np
 from causal_core.graphs.result import EdgeRow, edge_rows, edge_table
 from causal_core.jobs.progress import Progress
 from causal_core.methods.hidden.findings import with_causes, with_edges_of
+from causal_core.methods.hidden.misfit import drop_patches
 from causal_core.methods.hidden.model import NEAR_COPY
 from causal_core.methods.hidden.moves import Moves
 from causal_core.methods.hidden.search import Search
@@ -101,6 +102,8 @@ def _with_narrow_causes(problem: Problem, estimate: Estimate, first: np.ndarray)
     dag = _lawful_dag(problem, estimate, required) & allowed
     table, search = _searched(problem, dag, moves)
     found, doubts = moves.drop_stand_ins(search.best), search.doubts(search.best)
+    if len(found.links) and splines_needed(problem) > 1:
+        found = drop_patches(problem, found, moves)
     if len(found.links):
         found = moves.part_siblings(found)
         estimate = with_edges_of(problem, estimate, search.start, found)

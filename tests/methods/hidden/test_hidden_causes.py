@@ -6,6 +6,7 @@ import pytest
 from scipy.optimize import minimize
 
 import causal_core as cc
+from causal_core.methods.hidden.misfit import drop_patches
 from causal_core.methods.hidden.model import CAUSE_PRICE
 from causal_core.methods.hidden.moves import Moves
 from causal_core.methods.hidden.proposals import with_new_cause
@@ -142,6 +143,19 @@ def test_a_cause_goes_if_one_of_its_children_acts_on_all_the_others():
     assert moves.drop_stand_ins(model) is model
     hub[2, [0, 1, 3]] = True
     assert not moves.drop_stand_ins(with_new_cause(table.plain(model.dag), np.arange(4), hub)).links.size
+
+
+@pytest.mark.parametrize(("joint", "kept"), [(0, 1), (3, 0)])
+def test_a_cause_must_outweigh_what_a_sum_of_effects_misses(joint, kept):
+    """Each child has two parents of its own, which may act as a product."""
+    rng, dag = np.random.default_rng(8), np.zeros((12, 12), bool)
+    one, other, noise = rng.normal(size=(3, 1000, 4))
+    children = one + other + joint * one * other + noise + rng.normal(size=(1000, 1))
+    problem = problem_of(pd.DataFrame(np.hstack([children, one, other])).add_prefix("x"))
+    moves = Moves(dag.copy(), dag.copy(), dag[0].copy(), rng)
+    dag[np.arange(4, 12), np.arange(8) % 4] = True
+    model = with_new_cause(ScoredBlocks.of(problem, 1).plain(dag), np.arange(4), moves.required).fitted(20)
+    assert len(drop_patches(problem, model, moves).links) == kept
 
 
 def test_the_fit_reaches_the_maximum_of_the_normal_likelihood():
