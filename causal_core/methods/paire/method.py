@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from causal_core.errors import quoted
 from causal_core.jobs.compute import choose_device, device_notes, thread_count
 from causal_core.jobs.progress import Progress
 from causal_core.methods.paire.decoding import decode
@@ -15,9 +16,11 @@ from causal_core.methods.paire.threads import single_threaded_libraries
 from causal_core.methods.paire.training.presets import Recipe
 from causal_core.methods.paire.weights import load_network
 from causal_core.methods.protocol import Estimate, Problem
+from causal_core.stats.transforms import unit_length
 
 SHOWN_PROBABILITY = 0.01
 SETTLED = 0.15
+STRONG_CORRELATION = 0.5
 FEWEST_VARIABLES_FOR_A_GPU = 40
 
 
@@ -46,7 +49,7 @@ def run(problem: Problem, options: PaireOptions) -> Estimate:
         marks,
         prediction.skeleton,
         _scores(prediction, marks),
-        notes=(*device_notes(), *_range_notes(table, recipe)),
+        notes=(*device_notes(), *_stranded_notes(problem, marks, names), *_range_notes(table, recipe)),
         device=device,
         belief=(prediction.skeleton * expit(prediction.forward))[np.ix_(places, places)],
         details=_details(prediction, marks, np.array(names, object)),
@@ -84,6 +87,19 @@ def _scores(prediction: Prediction, marks: np.ndarray) -> np.ndarray:
     scores = skeleton * belief / np.maximum(np.maximum(belief, belief.T), 1e-300)
     scores = np.where(marks & ~marks.T, skeleton, scores)
     return np.where(marks.T & ~marks, np.minimum(belief, skeleton / 2), scores)
+
+
+def _stranded_notes(problem: Problem, marks: np.ndarray, names: list[str]) -> list[str]:
+    """Where many columns share a few measured causes, the network can take those for hidden ones."""
+    unit = unit_length(problem.values[:, [problem.names.index(name) for name in names]])
+    is_tied = (np.abs(unit.T @ unit) > STRONG_CORRELATION).sum(0) > 1
+    stranded = np.array(names)[is_tied & ~(marks | marks.T).any(0)]
+    if len(stranded) < 3 or len(unit) < 100:
+        return []
+    return [
+        f"PAIRE joined {quoted(sorted(stranded), 4)} to nothing, though each is strongly correlated with another "
+        "column. It does so where it suspects a hidden cause. Compare its graph with Auto's."
+    ]
 
 
 def _range_notes(table: CanonicalTable, recipe: Recipe) -> tuple[str, ...]:
