@@ -24,14 +24,14 @@ def command(tmp_path_factory):
 def test_discover_has_its_example_and_weights(command, tmp_path):
     arguments = [command, "discover", "--example", "sachs", "--method", "paire"]
     lines = subprocess.run(arguments, cwd=tmp_path, check=True, capture_output=True, text=True).stdout.splitlines()
-    assert lines[0] == "source,target,directed,confidence"
+    assert lines[0] == "source,target,directed,confidence,direction,sign,lag"
     assert {"Raf", "Mek"} in [set(line.split(",")[:2]) for line in lines]
 
 
 def test_the_app_has_its_theme_pictures_and_lessons(command, browser, tmp_path):
     with Server(command=[command], cwd=tmp_path) as server, Visitor(browser, server.url) as visitor:
         visitor.open()
-        button = visitor.page.get_by_role("button", name="Run D³PM").first
+        button = visitor.page.get_by_role("button", name="Run Auto").first
         assert button.evaluate("button => getComputedStyle(button).backgroundColor") == "rgb(11, 110, 138)"
         visitor.run_example("sachs", "paire")
         picture(visitor).wait_for()
