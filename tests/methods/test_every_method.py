@@ -106,7 +106,7 @@ def test_too_small_a_table_is_refused(table, cause):
 
 @pytest.mark.parametrize("method", ["auto", "d3pm", "order"])
 @pytest.mark.parametrize(("cause", "effect"), ["ab", "ba"])
-def test_ranked_columns_get_no_arrow_from_a_curve_and_lean_the_way_that_uneven_noise_fits(method, cause, effect):
+def test_skewed_columns_with_uneven_noise_get_a_line_that_leans_the_right_way(method, cause, effect):
     x, noise = np.random.default_rng(0).normal(size=(2, 2000))
     result = cc.discover(pd.DataFrame({cause: np.exp(x), effect: np.exp(x / 2 + noise * np.exp(x / 3) / 2)}), method)
     assert "ranks" in " ".join(result.notes)
