@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import fdtrc
 
 from causal_core.data.environments import Environments
+from causal_core.graphs.paths import parents_in
 from causal_core.methods.protocol import Problem
 from causal_core.stats.regression import AdditiveModel, residual
 
@@ -42,7 +43,7 @@ class Slopes:
     def compare(self, source: int, target: int, dag: np.ndarray) -> Difference:
         """Read backwards, a slope changes with the noise. So where the noise differs between the groups, the edge
         must differ whichever way it is read."""
-        parents = [set(np.flatnonzero(dag[:, end]).tolist()) - {source, target} for end in (source, target)]
+        parents = [parents_in(dag, end) - {source, target} for end in (source, target)]
         forward = self._test(source, target, parents[1])
         if forward.is_even or forward.chance > EVEN:
             return forward

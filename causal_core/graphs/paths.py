@@ -43,6 +43,11 @@ def shortest_path(links: Links, start: str, end: str) -> list[str]:
     return path_to(walk(links, start), end)
 
 
+def parents_in(dag: np.ndarray, child: int) -> set[int]:
+    """Of a matrix in which [i, j] is i → j."""
+    return set(np.flatnonzero(dag[:, child]).tolist())
+
+
 def ancestor_matrix(parents: Sequence[list[int]]) -> np.ndarray:
     """[i, j] is True where a path leads from i to j, in a DAG given as each variable's parents."""
     above = np.zeros((len(parents), len(parents)), bool)

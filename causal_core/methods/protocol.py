@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from causal_core.graphs.equivalence import cpdag
-from causal_core.graphs.graph import Edge, Graph
+from causal_core.graphs.graph import Edge
 from causal_core.graphs.result import hidden_table
 from causal_core.jobs.progress import OnProgress, ignore_progress
+from causal_core.stats.orientation import compelled_edges
 from causal_core.stats.scores.local import LocalScore, make_score
 from causal_core.stats.serial import saturated
 
@@ -126,8 +126,6 @@ class Estimate:
         return cls(edges=edges, ranking=ranking, **rest)
 
 
-def equivalence_marks(dag: np.ndarray, names: Sequence[str], known: np.ndarray | None = None) -> np.ndarray:
+def equivalence_marks(dag: np.ndarray, known: np.ndarray | None = None) -> np.ndarray:
     """The marks of a DAG's CPDAG. Edges set in `known` keep their arrows, and so does what follows."""
-    kept = () if known is None else Graph.from_matrix(dag & known, names).edges
-    lines = cpdag(Graph.from_matrix(dag, names), kept).undirected
-    return dag | Graph(tuple(names), tuple(lines)).to_matrix().T
+    return dag | (dag & ~compelled_edges(dag, np.zeros_like(dag) if known is None else known)).T

@@ -6,6 +6,7 @@ import numpy as np
 
 from causal_core.graphs.equivalence import cpdag
 from causal_core.graphs.graph import Graph
+from causal_core.graphs.paths import parents_in
 
 FamilyCost = Callable[[int, set[int]], float]
 """-2 log likelihood of a child, given its parents."""
@@ -34,7 +35,7 @@ def likeliest_equivalent(dag: np.ndarray, known: np.ndarray, judged: np.ndarray,
     if not (dag & judged).any():
         return dag
     edges = [(a, b) for a, b in np.argwhere(dag & judged & ~compelled_edges(dag, known)).tolist()]
-    parents = {j: set(np.flatnonzero(dag[:, j]).tolist()) for edge in edges for j in edge}
+    parents = {j: parents_in(dag, j) for edge in edges for j in edge}
     improved = True
     while improved:
         improved = False

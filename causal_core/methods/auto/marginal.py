@@ -4,6 +4,7 @@ from functools import cache
 
 import numpy as np
 
+from causal_core.graphs.paths import parents_in
 from causal_core.methods.protocol import Problem
 from causal_core.stats.bases import basis
 from causal_core.stats.bayesian import additive_cost, joint_cost, logistic_cost
@@ -69,15 +70,11 @@ class MarginalLikelihood:
     def lead(self, dag: np.ndarray, rival: np.ndarray) -> float:
         """By how much `dag` costs less than `rival`, per cell of the table."""
         differing = np.flatnonzero((dag != rival).any(0)).tolist()
-        saved = sum(self.cost(j, _parents(rival, j)) - self.cost(j, _parents(dag, j)) for j in differing)
+        saved = sum(self.cost(j, parents_in(rival, j)) - self.cost(j, parents_in(dag, j)) for j in differing)
         return saved / self.values.size
 
     def unevenness(self, dag: np.ndarray) -> float:
         """How much of the size of a residual its parents explain, beyond chance. Added noise gives 0."""
-        designs = {child: self._design(sorted(_parents(dag, child))) for child in np.flatnonzero(dag.any(0)).tolist()}
+        designs = {child: self._design(sorted(parents_in(dag, child))) for child in np.flatnonzero(dag.any(0)).tolist()}
         shares = [unevenness(residual(self.z[:, child], design), design) for child, design in designs.items()]
         return float(np.mean(shares)) if shares else 0.0
-
-
-def _parents(dag: np.ndarray, child: int) -> set[int]:
-    return set(np.flatnonzero(dag[:, child]).tolist())

@@ -7,6 +7,7 @@ import numpy as np
 
 from causal_core.errors import InputError
 from causal_core.graphs.graph import Graph
+from causal_core.graphs.paths import parents_in
 from causal_core.graphs.result import edge_rows, edge_table
 from causal_core.methods.auto.marginal import MarginalLikelihood
 from causal_core.methods.auto.options import AutoOptions
@@ -82,7 +83,7 @@ def _misfits(problem: Problem, fit: order.Searched) -> bool:
     if fit.splines > 1 and not problem.ranked and all(families.column(j).is_smooth for j in range(len(dag))):
         return False
     children = thinned(np.flatnonzero(dag.any(0)), MOST_CHECKED).tolist() if dag.any() else []
-    failures = sum(not families.fits_added_noise(j, set(np.flatnonzero(dag[:, j]).tolist())) for j in children)
+    failures = sum(not families.fits_added_noise(j, parents_in(dag, j)) for j in children)
     return failures > MISFITTING * len(children)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from causal_core.graphs.paths import parents_in
 from causal_core.methods.directions.columns import TRAITS
 from causal_core.methods.directions.families import (
     EVEN_LIKELIHOODS,
@@ -52,7 +53,7 @@ class Evidence:
 def gather(problem: Problem, dag: np.ndarray, known: np.ndarray, belief: np.ndarray | None = None) -> Evidence:
     """`known` marks the edges whose direction is given. `belief[i, j]` is a second method's probability of i → j."""
     families = Families(problem, int(np.clip(ROWS_TIMES_EDGES // dag.sum(), 500, MOST_ROWS)))
-    plain = np.array([problem.levels.all() or families.is_plain(j, _parents(dag, j)) for j in range(len(dag))])
+    plain = np.array([problem.levels.all() or families.is_plain(j, parents_in(dag, j)) for j in range(len(dag))])
     dag = likeliest_equivalent(dag, known, ~(plain & plain[:, None]), families.cost)
     pairs = [(i, j) for i, j in np.argwhere(dag).tolist()]
     coarse = np.array([not (families.column(i).is_smooth and families.column(j).is_smooth) for i, j in pairs])
@@ -63,10 +64,10 @@ def gather(problem: Problem, dag: np.ndarray, known: np.ndarray, belief: np.ndar
     for at in np.flatnonzero(~shapeless & ~known[tuple(np.transpose(pairs))]):
         i, j = pairs[at]
         for side, (a, b) in enumerate([(i, j), (j, i)]):
-            others = _parents(dag, a) - {b}, _parents(dag, b) - {a}
+            others = parents_in(dag, a) - {b}, parents_in(dag, b) - {a}
             in_context, alone = _shape(families, a, b, *others), _shape(families, a, b, set(), set())
             shapes[at, side] = *in_context, *alone, *families.column(a).traits
-            misfit[at, side] = families.fit(b, _parents(dag, b) | {a}).misfit.min()
+            misfit[at, side] = families.fit(b, parents_in(dag, b) | {a}).misfit.min()
 
     rows = thinned(families.order, MOST_COUNTED_ROWS) if problem.levels.all() else families.sample
     straight = straight_arrows(problem, rows, bool(plain.all()))
@@ -74,7 +75,7 @@ def gather(problem: Problem, dag: np.ndarray, known: np.ndarray, belief: np.ndar
         # Tables of counts fit anything, so here the test is whether an arrow returns in halves of the rows.
         textbook = straight[2][dag] >= RETURNING
     else:
-        fitting = [plain[j] or families.fits_added_noise(j, _parents(dag, j)) for j in range(len(dag))]
+        fitting = [plain[j] or families.fits_added_noise(j, parents_in(dag, j)) for j in range(len(dag))]
         fits = np.mean(fitting) >= NEARLY_ALL if len(dag) > 2 else not shapeless[0] and _one_way_fits(families)
         textbook = np.full(len(pairs), fits)
     opinions = [dag * 1.0, compelled * 1.0, *straight]
@@ -116,10 +117,6 @@ def _beliefs(belief: np.ndarray) -> np.ndarray:
     return np.array([np.log((belief + 1e-3) / (belief.T + 1e-3)) / 3, belief + belief.T])
 
 
-def _parents(dag: np.ndarray, child: int) -> set[int]:
-    return set(np.flatnonzero(dag[:, child]).tolist())
-
-
 def _shape(families: Families, a: int, b: int, of_a: set[int], of_b: set[int]) -> np.ndarray:
     """What each model gains from a → b, beside what it gains from b → a, given their other parents."""
     forward = families.fit(b, of_b | {a})
@@ -150,7 +147,7 @@ def _structure(problem: Problem, families: Families, dag: np.ndarray, pairs: lis
         return family_cost(score, scratch, child, sorted(parents))
 
     for i, j in pairs:
-        of_i, of_j = _parents(dag, i), _parents(dag, j) - {i}
+        of_i, of_j = parents_in(dag, i), parents_in(dag, j) - {i}
         turning = (cost(j, of_j) + cost(i, of_i | {j}) - cost(i, of_i) - cost(j, of_j | {i})) / 2
         for a, b, lead in ((i, j, turning), (j, i, -turning)):
             far = np.flatnonzero(joined[b] & ~joined[a])

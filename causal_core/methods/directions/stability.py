@@ -31,6 +31,6 @@ def straight_arrows(problem: Problem, rows: np.ndarray, is_plain: bool) -> np.nd
         usable = None if problem.usable is None else problem.usable[part][:, order]
         score = make_score(values[part][:, order], levels[order], penalty=problem.inflation, usable=usable)
         best = search(score, kicks=KICKS, forbidden=forbidden, required=required, seed=len(found))
-        marks = equivalence_marks(best.dag[back], problem.names, problem.decided())
+        marks = equivalence_marks(best.dag[back], problem.decided())
         found.append([marks & ~marks.T, marks & marks.T])
     return np.concatenate([found[0], np.mean(found[1:], axis=0)])

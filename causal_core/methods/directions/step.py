@@ -71,7 +71,9 @@ def _given(problem: Problem, estimate: Estimate, rows: list[EdgeRow], index: dic
     return given
 
 
-def prepare_dag(problem: Problem, estimate: Estimate, given: dict[Edge, Direction]) -> tuple[np.ndarray, np.ndarray]:
+def _dag_with_given(
+    problem: Problem, estimate: Estimate, given: dict[Edge, Direction]
+) -> tuple[np.ndarray, np.ndarray]:
     """The method's DAG with the given arrows in it, and a mask of those."""
     sure = {
         edge if chance > 0.5 else edge[::-1] for edge, (chance, _) in given.items() if max(chance, 1 - chance) >= ARROW
@@ -88,7 +90,7 @@ def prepare_dag(problem: Problem, estimate: Estimate, given: dict[Edge, Directio
 def _weighed(
     problem: Problem, estimate: Estimate, given: dict[Edge, Direction], index: dict[str, int]
 ) -> dict[Edge, Direction]:
-    dag, known = prepare_dag(problem, estimate, given)
+    dag, known = _dag_with_given(problem, estimate, given)
     evidence = gather(problem, dag, known, estimate.belief)
     edges = [(problem.names[i], problem.names[j]) for i, j in evidence.pairs]
     settled = logit([(_lookup(given, edge) or [np.nan])[0] for edge in edges]).clip(-SURE, SURE)

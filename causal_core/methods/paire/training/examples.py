@@ -79,5 +79,5 @@ def draw_example(size: int, rows: int, rng: Generator, most_rows: int = 10_000) 
     table = CanonicalTable.of(drawn.values, drawn.levels)
     dag, confounded = (matrix[np.ix_(table.columns, table.columns)] for matrix in (drawn.dag, drawn.confounded))
     # Correlations that grow along the graph would give these directions away, but only in simulations.
-    marks = equivalence_marks(dag, [str(v) for v in range(size)]) if source is LINEAR_NORMAL else dag
+    marks = equivalence_marks(dag) if source is LINEAR_NORMAL else dag
     return Example(table, dag, confounded, np.where(marks & marks.T, 0.5, dag))
